@@ -1,0 +1,20 @@
+"""`multibio`: the helper commands."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from multibio.errors import UserError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="multibio", description="Helpers for multibio-run.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in ():
+        command.add_parser(commands)
+    options = parser.parse_args(arguments)
+    try:
+        return options.run(options) or 0
+    except (UserError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1

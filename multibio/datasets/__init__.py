@@ -1,0 +1,1 @@
+"""Readers: each turns a folder into a table of samples."""

@@ -1,0 +1,1 @@
+"""Tables of runs: planning them, running them and recording them."""

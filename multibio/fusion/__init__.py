@@ -1,0 +1,1 @@
+"""Rules that join modalities, at feature, score, rank or decision level."""

@@ -1,0 +1,1 @@
+"""Preprocessing: each turns samples into images of one size."""

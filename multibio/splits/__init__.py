@@ -1,0 +1,1 @@
+"""Protocols: each gives every sample a role."""

@@ -1,0 +1,1 @@
+"""Training of any classification network, through Lightning."""

@@ -1,0 +1,118 @@
+"""What an experiment found, ready to be written out."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+Status = Literal["complete", "partial_data", "synthetic", "quoted", "not_run"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95% interval."""
+
+    value: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    n: int | None = None  # how many probes or trials stand behind it
+    ci_method: str = ""  # what the interval resamples
+
+
+@dataclass(frozen=True)
+class Result:
+    """One line of `results.csv`."""
+
+    experiment: str
+    datasets: str
+    seed: int
+    table: str
+    row: str
+    column: str
+    modalities: str
+    protocol: str  # "paper" or "strict"
+    separation: str  # "none", "image", "capture" or "person"; "" where nothing is tested
+    metric: str
+    estimate: Estimate
+    published: float | None
+    status: Status
+    command: str = ""  # reruns this figure alone
+    note: str = ""  # why it was not run, and how to mend that
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str
+    protocol: str
+    x: np.ndarray
+    y: np.ndarray
+
+
+@dataclass(frozen=True)
+class LinePlot:
+    """Rates are fractions. x and y by kind: cmc (rank, rate), det and roc (FMR, FNMR), threshold
+    (threshold, accuracy), training (epoch, accuracy), missing (share missing, error rate)."""
+
+    name: str  # unique in the run, and safe as a file name
+    title: str
+    kind: Literal["cmc", "det", "roc", "threshold", "training", "missing"]
+    series: list[Series]
+
+
+@dataclass(frozen=True)
+class ConfusionPlot:
+    name: str
+    title: str
+    labels: list[str]
+    counts: dict[str, np.ndarray]  # by protocol: true identity × predicted identity
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # "table6", or a plain name where the paper has no number
+    title: str
+    results: list[Result]  # rows and columns in order of first appearance
+    note: str = ""
+    plots: list[LinePlot | ConfusionPlot] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class DataUse:
+    """One modality of one data set, as this run used it."""
+
+    dataset: str
+    modality: str
+    status: Status
+    people: int
+    identities: int
+    samples: int
+    failed: int
+    counts: dict[str, int]  # from preprocessing: {"frames searched": 900, "head crops": 31}
+    oddities: list[str]
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Section:
+    """One experiment."""
+
+    name: str
+    title: str
+    citation: str  # "" where no paper is reproduced
+    summary: str
+    differences: list[str]  # how we differ from the paper, and what we chose where it is silent
+    protocols: list[str]  # paragraphs that describe each split, with its counts
+    headline: list[tuple[str, str, str]]  # (table, row, column) of the figures to show first
+    tables: list[Table]
+    data: list[DataUse]
+    sheets: dict[str, np.ndarray] = field(default_factory=dict)  # RGB sample sheets, only on request
+
+
+@dataclass(frozen=True)
+class Report:
+    sections: list[Section]
+    command: str
+    started: str  # ISO 8601
+    seconds: dict[str, float]  # time by stage; the values add up to the whole run
+    versions: dict[str, str]
+    warnings: list[str] = field(default_factory=list)

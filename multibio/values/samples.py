@@ -1,0 +1,64 @@
+"""What a reader gives: a table of samples, and where they came from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+import pandas as pd
+
+from multibio.errors import UserError
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One image, stretch of video or folder of silhouettes."""
+
+    id: str  # unique across data sets, and the same wherever the data lies: "orl/s1/1"
+    modality: str
+    path: Path
+    identity: str  # what is recognised: a face, one finger, one eye
+    person: str  # who owns it
+    capture: str  # the person's video, walk or sitting that it came from; "" where that is unknown
+    # Further columns: where in the file the sample lies, and what splits and breakdowns go by.
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One data set, as found on disk."""
+
+    name: str
+    complete: bool = True  # False where the publisher's set holds more
+    synthetic: bool = False
+    oddities: tuple[str, ...] = ()  # sentences on what is absent or was passed over
+    dropped: tuple[tuple[str, str], ...] = ()  # (path, reason) of samples that cannot be used
+
+
+@dataclass(frozen=True)
+class Samples:
+    rows: tuple[Sample, ...]
+    sources: tuple[Source, ...]
+
+    @classmethod
+    def of(cls, rows: Iterable[Sample], *sources: Source) -> "Samples":
+        """Sort by id, so that nothing depends on the order of files on disk."""
+        by_id: dict[str, Sample] = {}
+        for row in rows:
+            if (first := by_id.setdefault(row.id, row)) is not row:
+                raise UserError(f"{first.path} and {row.path} are both sample {row.id}. Remove one of them.")
+        return cls(tuple(by_id[key] for key in sorted(by_id)), sources)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row per sample, indexed by id, with each detail as a column."""
+        columns = ["id", "modality", "path", "identity", "person", "capture"]
+        fixed = pd.DataFrame([[getattr(row, name) for name in columns] for row in self.rows], columns=columns)
+        details = pd.DataFrame([row.details for row in self.rows], dtype=object)
+        return fixed.join(details).set_index("id")
+
+
+class Reader(Protocol):
+    def read(self) -> Samples:
+        """List the samples without decoding them. Raises MissingData where there are none."""
