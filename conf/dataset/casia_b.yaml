@@ -1,0 +1,2 @@
+_target_: multibio.datasets.casia_b.CasiaB
+root: ${data_root}/casia_b

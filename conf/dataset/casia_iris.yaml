@@ -1,0 +1,2 @@
+_target_: multibio.datasets.casia_iris.CasiaIris
+root: ${data_root}/casia_iris

@@ -1,0 +1,2 @@
+_target_: multibio.datasets.essex.Essex
+root: ${data_root}/essex

@@ -1,0 +1,2 @@
+_target_: multibio.datasets.feret.FERET
+root: ${data_root}/feret

@@ -1,0 +1,2 @@
+_target_: multibio.datasets.orl.ORL
+root: ${data_root}/orl

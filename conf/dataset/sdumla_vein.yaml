@@ -1,0 +1,2 @@
+_target_: multibio.datasets.sdumla_vein.SdumlaVein
+root: ${data_root}/sdumla_vein

@@ -1,0 +1,2 @@
+_target_: multibio.datasets.yale_b.YaleB
+root: ${data_root}/yale_b
