@@ -1,0 +1,121 @@
+"""CMC, DET, ROC and the other line plots: colour by label, line style by protocol."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+from scipy.special import ndtri
+
+from multibio.values.results import LinePlot, Series
+
+# Okabe and Ito's colour-blind safe palette, with wine and grey in place of its faint yellow.
+COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#882255", "#999999"]
+MARKERS = "os^Dv"  # a new one each time the colours run out
+DASHES = {"paper": (3.5, 1.8), "strict": ()}
+AXIS_LABELS = {
+    "cmc": ("Rank", "Identification rate (%)"),
+    "det": ("False match rate (%)", "False non-match rate (%)"),
+    "roc": ("False match rate (%)", "True match rate (%)"),
+    "threshold": ("Threshold", "Accuracy (%)"),
+    "training": ("Epoch", "Accuracy (%)"),
+    "missing": ("Share missing (%)", "Error rate (%)"),
+}
+# Inches. A fixed layout costs a fraction of one that matplotlib has to measure.
+WIDTH, LEFT, RIGHT, TOP, BOTTOM, AXES_HEIGHT, LEGEND_ROW = 4.8, 0.65, 0.18, 0.24, 0.5, 2.9, 0.165
+LEGEND_CHARACTERS = 72
+
+Scale = Callable[[np.ndarray], np.ndarray]
+
+
+def draw_curves(plot: LinePlot) -> Figure:
+    labels = list(dict.fromkeys(series.label for series in plot.series))
+    protocols = [protocol for protocol in DASHES if any(s.protocol == protocol for s in plot.series)]
+    dashes = DASHES if len(protocols) > 1 else {}
+    styles = {label: _style(index) for index, label in enumerate(labels)}
+    keys = [(label, styles[label]) for label in labels]
+    keys += [(f"{name} protocol", {"color": "#555555", "dashes": dashes[name]}) for name in dashes]
+    figure, axes = _frame(keys)
+    if len(protocols) == 1:
+        figure.text(
+            axes.get_position().x0,
+            1 - 0.06 / figure.get_figheight(),
+            f"{protocols[0]} protocol",
+            va="top",
+            color="#555555",
+        )
+    x_scale, y_scale = _scales(axes, plot)
+    for series in plot.series:
+        style = {**styles[series.label], "dashes": dashes.get(series.protocol, ())}
+        if len(series.x) <= 12 and plot.kind not in ("det", "roc"):
+            style = {"marker": "o", **style, "markevery": None}
+        axes.plot(x_scale(np.asarray(series.x, float)), y_scale(np.asarray(series.y, float)), **style)
+    axes.set(xlabel=AXIS_LABELS[plot.kind][0], ylabel=AXIS_LABELS[plot.kind][1])
+    axes.grid(True)
+    return figure
+
+
+def _style(index: int) -> dict:
+    lap, colour = divmod(index, len(COLOURS))
+    marker = {"marker": MARKERS[lap % len(MARKERS)], "markevery": 0.15} if lap else {}
+    return {"color": COLOURS[colour], "linewidth": 1.3, "markersize": 2.8, **marker}
+
+
+def _frame(keys: list[tuple[str, dict]]) -> tuple[Figure, Axes]:
+    """A figure whose axes are always the same size, with the legend beneath them."""
+    limit = LEGEND_CHARACTERS - 8
+    names = [name if len(name) <= limit else name[: limit - 1] + "…" for name, _ in keys]
+    columns = min(LEGEND_CHARACTERS // (max(map(len, names), default=0) + 7), 4)
+    legend_height = LEGEND_ROW * math.ceil(len(keys) / columns) + 0.1
+    height = TOP + AXES_HEIGHT + BOTTOM + legend_height
+    figure = Figure(figsize=(WIDTH, height))
+    box = (LEFT / WIDTH, (BOTTOM + legend_height) / height, 1 - (LEFT + RIGHT) / WIDTH, AXES_HEIGHT / height)
+    axes = figure.add_axes(box)
+    if keys:
+        handles = [Line2D([], [], **style) for _, style in keys]
+        anchor = (0.5, legend_height / height)
+        options: dict = {"ncols": columns, "columnspacing": 1.2, "borderaxespad": 0, "labelspacing": 0.4}
+        figure.legend(handles, names, loc="upper center", bbox_to_anchor=anchor, **options)
+    return figure, axes
+
+
+def _scales(axes: Axes, plot: LinePlot) -> tuple[Scale, Scale]:
+    """Set the axes up for this kind of plot, and return what takes x and y to them."""
+    xs, ys = [series.x for series in plot.series], [series.y for series in plot.series]
+    if plot.kind == "det":
+        top = 0.6 if max(map(_equal_error, plot.series), default=0) < 0.4 else 0.95
+        marks = [0.05, 0.2, 0.5, 0.8, 0.95]
+        x_scale = _rate_axis(axes.xaxis, xs, ndtri, marks, top)
+        y_scale = _rate_axis(axes.yaxis, ys, ndtri, marks, top)
+        axes.axline((0, 0), slope=1, color="#bbbbbb", linewidth=0.6, linestyle=":")  # where the EER is read
+        return x_scale, y_scale
+    if plot.kind == "roc":
+        return _rate_axis(axes.xaxis, xs, np.log10, [0.1, 1], 1), lambda fnmr: _percent(1 - fnmr)
+    if plot.kind in ("cmc", "training"):
+        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axes.margins(x=0.02)
+    return _percent if plot.kind == "missing" else np.asarray, _percent
+
+
+def _rate_axis(axis: Axis, rates: list[np.ndarray], warp: Scale, marks: list[float], top: float) -> Scale:
+    """Zero is infinitely far off on such an axis, so it gets the decade below the least rate, marked 0."""
+    least = min(np.min(rate, where=rate > 0, initial=0.01) for rate in map(np.asarray, [*rates, [0.0]]))
+    decade = math.ceil(math.log10(least)) - 1
+    ticks = [10.0**power for power in range(decade, -1)] + [mark for mark in marks if mark <= top]
+    names = [f"{100 * tick:g}" if tick > 5e-6 else f"{100 * tick:.0e}".replace("e-0", "e-") for tick in ticks]
+    axis.set_ticks(warp(np.array(ticks)), ["0", *names[1:]])
+    low, high = warp(np.array([ticks[0], top]))
+    axis.axes.set(**{f"{axis.axis_name}lim": (low - 0.025 * (high - low), high)})  # type: ignore[attr-defined]
+    return lambda rate: warp(np.clip(rate, ticks[0], 1 - 1e-9))
+
+
+def _equal_error(series: Series) -> float:
+    return float(np.min(np.fmax(series.x, series.y), initial=1.0))
+
+
+def _percent(rates: np.ndarray) -> np.ndarray:
+    return 100 * rates

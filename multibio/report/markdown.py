@@ -1,0 +1,35 @@
+"""Tables and protocol paragraphs as GitHub-flavoured Markdown."""
+
+import re
+
+from multibio.report.layout import Entry, Grid
+from multibio.report.notes import distinct
+from multibio.values.results import Section
+
+MARKUP = re.compile(r"[\\`*_\[\]<>|&$~#]")
+
+
+def escape(text: str) -> str:
+    return MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def markdown_table(grid: Grid) -> str:
+    header = [": ".join(distinct([c.label, source])) for c in grid.columns for source in c.entries]
+    lines = [["", *map(escape, header)], [":--", *["--:"] * len(header)]]
+    for index, row in enumerate(grid.rows):
+        lines.append([escape(row), *(_figure(e) for column in grid.columns for e in column.row(index))])
+    blocks = [
+        f"### {escape(grid.heading)}",
+        *(f"**{escape(caveat)}**" for caveat in grid.caveats),
+        "\n".join(f"| {' | '.join(line)} |" for line in lines),
+        *map(escape, grid.missing + grid.notes),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def markdown_protocols(section: Section) -> str:
+    return "\n\n".join([f"### Protocol: {escape(section.title)}", *map(escape, section.protocols)]) + "\n"
+
+
+def _figure(entry: Entry) -> str:
+    return escape(f"{entry.text} ({entry.interval})" if entry.interval else entry.text)

@@ -1,0 +1,84 @@
+"""What a reader must know to trust a table's figures, in plain words."""
+
+from collections.abc import Iterable
+
+from multibio.report.units import known, metric_name
+from multibio.values.results import Result
+
+PROTOCOLS = ("paper", "strict")
+SEPARATIONS = {
+    "none": "nothing is kept apart, so one image or its variants may be in both training and test",
+    "image": "training and test share no image",
+    "capture": "training and test share no capture (video, walk or sitting)",
+    "person": "training and test share no person",
+}
+# status: (label, what it means, the mark on a figure where only some of the table's have it)
+CAVEATS = {
+    "synthetic": ("Synthetic data", "generated people, so the figures say nothing about real ones", "‡"),
+    "partial_data": ("Partial data", "less data than the paper had", "†"),
+}
+
+
+def distinct(texts: Iterable[str]) -> list[str]:
+    """The texts that are not empty, once each, in order."""
+    return [text for text in dict.fromkeys(texts) if text]
+
+
+def measured(results: Iterable[Result]) -> list[Result]:
+    """The results that this run computed."""
+    ours = (result for result in results if result.status not in ("quoted", "not_run"))
+    return [result for result in ours if known(result.estimate.value) is not None]
+
+
+def caveats(results: Iterable[Result]) -> list[str]:
+    """The statuses among these results that must be shown wherever their figures are."""
+    statuses = {result.status for result in results}
+    return [status for status in CAVEATS if status in statuses]
+
+
+def caveat_label(results: Iterable[Result]) -> str:
+    return ", ".join(CAVEATS[status][0] for status in caveats(results))
+
+
+def evidence(results: list[Result]) -> list[str]:
+    """Sentences on the metric, on each protocol's separation and n, and on the intervals."""
+    ours = measured(results)
+    metrics = distinct(result.metric for result in results)
+    sentences = [f"Metric: {metric_name(metrics[0])}."] if len(metrics) == 1 else []
+    for protocol in PROTOCOLS:
+        tested = [result for result in ours if result.protocol == protocol and result.separation]
+        if tested:
+            facts = distinct([_separation(tested), _trials(tested)])
+            sentences.append(f"{protocol.capitalize()} protocol: {'; '.join(facts)}.")
+    methods = distinct(r.estimate.ci_method for r in ours if known(r.estimate.ci_high) is not None)
+    if methods:
+        sentences.append(f"95% intervals: {'; '.join(methods)}.")
+    return sentences
+
+
+def _separation(results: list[Result]) -> str:
+    levels = distinct(result.separation for result in results)
+    if len(levels) == 1:
+        return SEPARATIONS[levels[0]]
+    # Name the figures at each level by the shortest list that tells the levels apart.
+    namings = [
+        [result.modalities for result in results],
+        [result.column for result in results],
+        [result.row for result in results],
+        [f"{result.row} / {result.column}" for result in results],
+    ]
+    pairs = [
+        list(dict.fromkeys(zip(names, (r.separation for r in results), strict=True))) for names in namings
+    ]
+    named = min((pair for pair in pairs if len(dict(pair)) == len(pair)), key=len)
+    return "; ".join(
+        f"for {', '.join(name for name, reached in named if reached == level)}, {SEPARATIONS[level]}"
+        for level in levels
+    )
+
+
+def _trials(results: list[Result]) -> str:
+    counts = sorted({result.estimate.n for result in results if result.estimate.n is not None})
+    if not counts:
+        return ""
+    return f"n = {counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")

@@ -1,0 +1,84 @@
+"""The tables that a run ends with, fitted to the terminal so that no figure is cut off."""
+
+import shutil
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from multibio.report.layout import Column, Grid, lay_out
+from multibio.values.results import Report
+
+LOG_WIDTH = 110
+LEAST_WIDTH = 72
+LABEL_WIDTH = 28  # longer row labels wrap when room is short
+GAP = "  "
+RULE = 3  # characters between two of rich's columns
+
+
+def print_tables(report: Report) -> None:
+    width = max(shutil.get_terminal_size((LOG_WIDTH, 24)).columns, LEAST_WIDTH)
+    console = Console(width=width, markup=False, highlight=False, emoji=False)
+    for section in report.sections:
+        console.print()
+        console.print(section.title, style="bold underline")
+        for table in section.tables:
+            _print_grid(console, lay_out(table))
+    console.print()
+
+
+def _print_grid(console: Console, grid: Grid) -> None:
+    console.print()
+    console.print(grid.heading, style="bold")
+    for caveat in grid.caveats:
+        console.print(caveat, style="yellow")
+    longest = max(map(cell_len, grid.rows), default=0)
+    beside = sum(_width(column, True) + RULE for column in grid.columns) <= console.width - longest
+    room = console.width - min(longest, LABEL_WIDTH)
+    for index, band in enumerate(grid.bands(lambda column: _width(column, beside) + RULE, room)):
+        if index:
+            console.print()
+        console.print(_table(grid, band, beside, console.width))
+    for reason in grid.missing:
+        console.print(reason, style="yellow", soft_wrap=True)  # unwrapped, as it may hold a command
+    if grid.notes:
+        console.print(" ".join(grid.notes), style="dim")
+
+
+def _width(column: Column, beside: bool) -> int:
+    figures = sum(column.widths(beside)) + len(GAP) * (len(column.entries) - 1)
+    return max(figures, min(cell_len(column.label), 16))
+
+
+def _table(grid: Grid, band: list[Column], beside: bool, width: int) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="")
+    spare = width - sum(_width(column, beside) + RULE for column in band)
+    table.add_column(overflow="fold", max_width=spare)
+    for column in band:
+        sources = GAP.join(map(str.rjust, column.entries, column.widths(beside)))
+        label = f"{column.label.center(len(sources))}\n" if column.label else ""
+        table.add_column(
+            Text.assemble((label, "bold"), sources), overflow="fold", width=_width(column, beside)
+        )
+    for index, row in enumerate(grid.rows):
+        table.add_row(Text(row), *(_cell(column, index, beside) for column in band))
+    return table
+
+
+def _cell(column: Column, index: int, beside: bool) -> Text:
+    upper, lower = [], []
+    for entries, width in zip(column.entries.values(), column.widths(beside), strict=True):
+        entry = entries[index]
+        span = max(len(other.interval) for other in entries)
+        if beside and span:
+            interval = (f" {entry.interval:<{span}}", "dim")
+            upper.append(Text.assemble(entry.text.rjust(width - span - 1), interval))
+        else:
+            upper.append(Text(entry.text.rjust(width)))
+            lower.append(entry.interval.rjust(width))
+    cell = Text(GAP).join(upper)
+    if "".join(lower).strip():
+        cell.append("\n" + GAP.join(lower), "dim")
+    return cell
