@@ -26,7 +26,7 @@ AXIS_LABELS = {
     "missing": ("Share missing (%)", "Error rate (%)"),
 }
 # Inches. A fixed layout costs a fraction of one that matplotlib has to measure.
-WIDTH, LEFT, RIGHT, TOP, BOTTOM, AXES_HEIGHT, LEGEND_ROW = 4.8, 0.65, 0.18, 0.24, 0.5, 2.9, 0.165
+WIDTH, LEFT, RIGHT, TOP, BOTTOM, AXES_HEIGHT, LEGEND_ROW = 4.8, 0.65, 0.18, 0.3, 0.5, 2.9, 0.165
 LEGEND_CHARACTERS = 72
 
 Scale = Callable[[np.ndarray], np.ndarray]
@@ -37,17 +37,11 @@ def draw_curves(plot: LinePlot) -> Figure:
     protocols = [protocol for protocol in DASHES if any(s.protocol == protocol for s in plot.series)]
     dashes = DASHES if len(protocols) > 1 else {}
     styles = {label: _style(index) for index, label in enumerate(labels)}
-    keys = [(label, styles[label]) for label in labels]
-    keys += [(f"{name} protocol", {"color": "#555555", "dashes": dashes[name]}) for name in dashes]
-    figure, axes = _frame(keys)
-    if len(protocols) == 1:
-        figure.text(
-            axes.get_position().x0,
-            1 - 0.06 / figure.get_figheight(),
-            f"{protocols[0]} protocol",
-            va="top",
-            color="#555555",
-        )
+    figure, axes = _frame(styles)
+    keys = [Line2D([], [], color="#555555", linewidth=1.1, dashes=dashes.get(name, ())) for name in protocols]
+    if keys:
+        names = [f"{name} protocol" for name in protocols]
+        axes.legend(keys, names, loc=(0, 1.01), ncols=2, fontsize=7.5, borderpad=0.2, columnspacing=1.2)
     x_scale, y_scale = _scales(axes, plot)
     for series in plot.series:
         style = {**styles[series.label], "dashes": dashes.get(series.protocol, ())}
@@ -65,18 +59,18 @@ def _style(index: int) -> dict:
     return {"color": COLOURS[colour], "linewidth": 1.3, "markersize": 2.8, **marker}
 
 
-def _frame(keys: list[tuple[str, dict]]) -> tuple[Figure, Axes]:
+def _frame(styles: dict[str, dict]) -> tuple[Figure, Axes]:
     """A figure whose axes are always the same size, with the legend beneath them."""
     limit = LEGEND_CHARACTERS - 8
-    names = [name if len(name) <= limit else name[: limit - 1] + "…" for name, _ in keys]
+    names = [name if len(name) <= limit else name[: limit - 1] + "…" for name in styles]
     columns = min(LEGEND_CHARACTERS // (max(map(len, names), default=0) + 7), 4)
-    legend_height = LEGEND_ROW * math.ceil(len(keys) / columns) + 0.1
+    legend_height = LEGEND_ROW * math.ceil(len(styles) / columns) + 0.1
     height = TOP + AXES_HEIGHT + BOTTOM + legend_height
     figure = Figure(figsize=(WIDTH, height))
     box = (LEFT / WIDTH, (BOTTOM + legend_height) / height, 1 - (LEFT + RIGHT) / WIDTH, AXES_HEIGHT / height)
     axes = figure.add_axes(box)
-    if keys:
-        handles = [Line2D([], [], **style) for _, style in keys]
+    if styles:
+        handles = [Line2D([], [], **style) for style in styles.values()]
         anchor = (0.5, legend_height / height)
         options: dict = {"ncols": columns, "columnspacing": 1.2, "borderaxespad": 0, "labelspacing": 0.4}
         figure.legend(handles, names, loc="upper center", bbox_to_anchor=anchor, **options)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from multibio.report.layout import Entry, Grid
 from multibio.report.notes import caveat_label, distinct
-from multibio.report.units import is_fraction, is_rate
+from multibio.report.units import is_fraction, is_rate, metric_name
 from multibio.values.results import Section
 
 
@@ -33,7 +33,8 @@ def headline_cards(section: Section, grids: list[Grid]) -> list[Card]:
         metric = results[0].metric
         cell = zip(column.entries, column.row(grid.rows.index(row)), strict=True)
         entries = {source: entry for source, entry in cell if entry.text}
-        subject = " · ".join(distinct([row, label]))
+        is_metric = label.lower() in (metric, metric_name(metric).lower())
+        subject = " · ".join(distinct([row, "" if is_metric else label]))
         cards.append(Card(places[name], grid.heading, subject, metric, caveat_label(results), entries))
     return cards
 

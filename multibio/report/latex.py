@@ -6,34 +6,35 @@ from multibio.report.latex_text import escape
 from multibio.report.layout import Column, Entry, Grid
 
 # The page, in characters and lines of \footnotesize.
-PAGE_WIDTH = 84
-PAGE_LINES = 48
+PAGE_WIDTH = 82
+PAGE_LINES = 50
+HEADER_LINES = 4
 LABEL_WIDTH = 32
 SMALLER = 0.85  # intervals are in a smaller type, and figures are mostly narrow characters
 
 
 def latex_table(grid: Grid, label: str) -> str:
-    room = PAGE_WIDTH - min(max(map(len, grid.rows), default=0), LABEL_WIDTH)
+    room = PAGE_WIDTH - grid.label_width(LABEL_WIDTH)
     beside = sum(_width(column, beside=True) for column in grid.columns) <= room
     floats: list[list[str]] = [[]]
     used = 0
     for band in grid.bands(lambda column: _width(column, beside), room):
         rows = [_row(grid, band, index, beside) for index in range(len(grid.rows))]
-        per_page = (PAGE_LINES - 4) // max(map(len, rows))
+        per_page = (PAGE_LINES - HEADER_LINES) // max(map(len, rows))
         for start in range(0, len(rows), per_page):
             lines = [line for row in rows[start : start + per_page] for line in row]
-            if used and used + len(lines) + 4 > PAGE_LINES:
+            if used and used + len(lines) + HEADER_LINES > PAGE_LINES:
                 floats.append([])
                 used = 0
-            floats[-1].append(_tabular(band, lines))
-            used += len(lines) + 4
+            floats[-1].append(_tabular(band, lines, beside))
+            used += len(lines) + HEADER_LINES
     parts = [_float(grid, label, tabulars, index, len(floats)) for index, tabulars in enumerate(floats)]
     return "% Needs \\usepackage{booktabs}\n" + "\n".join(parts)
 
 
-def _width(column: Column, beside: bool) -> float:
+def _width(column: Column, beside: bool) -> int:
     figures = sum(SMALLER * width + 2 for width in column.widths(beside))
-    return max(figures, len(column.label) + 2)
+    return max(round(figures), len(column.label) + 2)
 
 
 def _float(grid: Grid, label: str, tabulars: list[str], index: int, total: int) -> str:
@@ -52,8 +53,8 @@ def _float(grid: Grid, label: str, tabulars: list[str], index: int, total: int) 
     return "\n".join([*lines, "\\end{table}\n"])
 
 
-def _tabular(band: list[Column], body: list[str]) -> str:
-    sources = [source for column in band for source in column.entries]
+def _tabular(band: list[Column], body: list[str], beside: bool) -> str:
+    sources = _cells(band, [Entry(source) for column in band for source in column.entries], beside)
     lines = [f"\\begin{{tabular}}{{l{'r' * len(sources)}}}", r"\toprule"]
     if any(column.label for column in band):
         spans, rules, first = [], [], 2
@@ -69,13 +70,23 @@ def _tabular(band: list[Column], body: list[str]) -> str:
 def _row(grid: Grid, band: list[Column], index: int, beside: bool) -> list[str]:
     """The lines of one row: a long label wraps, and intervals may take the second line."""
     entries = [entry for column in band for entry in column.row(index)]
-    figures = [[f"{escape(e.text)} {_interval(e) if beside else ''}".strip() for e in entries]]
+    figures = [_cells(band, entries, beside)]
     if not beside and any(entry.interval for entry in entries):
         figures.append([_interval(entry) for entry in entries])
     label = textwrap.wrap(textwrap.shorten(grid.rows[index], 8 * LABEL_WIDTH), LABEL_WIDTH)
     label += [""] * (len(figures) - len(label))
     figures += [[""] * len(entries)] * (len(label) - len(figures))
     return [_line(escape(words), cells) for words, cells in zip(label, figures, strict=True)]
+
+
+def _cells(band: list[Column], entries: list[Entry], beside: bool) -> list[str]:
+    """An interval beside its figure gets a box of one width, which keeps the figures aligned."""
+    spans = [span if beside else 0 for column in band for _, span in column.spans()]
+    return [
+        escape(entry.text)
+        + (rf" \makebox[{0.38 * (span + 1):.1f}em][l]{{{_interval(entry)}}}" if span else "")
+        for entry, span in zip(entries, spans, strict=True)
+    ]
 
 
 def _interval(entry: Entry) -> str:

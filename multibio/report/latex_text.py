@@ -61,7 +61,7 @@ def _character(character: str) -> str:
     if character in GREEK:
         name = unicodedata.name(character).split()[-1].lower().replace("lamda", "lambda")
         return f"$\\{name.capitalize() if character.isupper() else name}$"
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if not (marks and letter.isascii() and letter.isalpha() and set(marks) <= ACCENTS.keys()):
         return f"{{[}}U+{ord(character):04X}{{]}}"
     for mark in marks:

@@ -30,15 +30,16 @@ class Column:
     def row(self, index: int) -> list[Entry]:
         return [entries[index] for entries in self.entries.values()]
 
+    def spans(self) -> list[tuple[int, int]]:
+        """For each source, the characters that its name or figures need, and those for its intervals."""
+        return [
+            (max(len(source), *(len(e.text) for e in entries)), max(len(e.interval) for e in entries))
+            for source, entries in self.entries.items()
+        ]
+
     def widths(self, beside: bool) -> list[int]:
         """Characters that each source needs, with intervals beside the figures or beneath them."""
-        widths = []
-        for source, entries in self.entries.items():
-            figure, interval = max(len(e.text) for e in entries), max(len(e.interval) for e in entries)
-            widths.append(
-                max(len(source), figure + 1 + interval if beside and interval else figure, interval)
-            )
-        return widths
+        return [sum(span) + 1 if beside and span[1] else max(span) for span in self.spans()]
 
 
 @dataclass(frozen=True)
@@ -55,16 +56,26 @@ class Grid:
     def heading(self) -> str:
         return ". ".join(distinct([self.number, self.title]))
 
-    def bands(self, width: Callable[[Column], float], room: float) -> list[list[Column]]:
-        """Cut the columns into the fewest even runs that each fit the room, to stand one under another."""
-        total = len(self.columns)
-        bands: list[list[Column]] = []
-        for count in range(1, total + 1):
-            size = -(-total // count)
-            bands = [self.columns[start : start + size] for start in range(0, total, size)]
-            if all(sum(map(width, band)) <= room for band in bands):
-                break
-        return bands
+    def label_width(self, most: int) -> int:
+        """Characters that the row labels need, if longer ones than `most` wrap."""
+        return min(max(map(len, self.rows), default=0), most)
+
+    def bands(self, width: Callable[[Column], int], room: int) -> list[list[Column]]:
+        """Cut the columns into the fewest runs that fit the room, and make the runs even."""
+        widths = [width(column) for column in self.columns]
+
+        def fill(limit: int) -> list[list[Column]]:
+            bands: list[list[Column]] = []
+            used = 0
+            for column, needed in zip(self.columns, widths, strict=True):
+                if not bands or used + needed > limit:
+                    bands.append([])
+                    used = 0
+                bands[-1].append(column)
+                used += needed
+            return bands
+
+        return min(map(fill, range(room + 1)), key=len)
 
 
 def lay_out(table: Table) -> Grid:

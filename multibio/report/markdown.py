@@ -21,7 +21,7 @@ def markdown_table(grid: Grid) -> str:
     blocks = [
         f"### {escape(grid.heading)}",
         *(f"**{escape(caveat)}**" for caveat in grid.caveats),
-        "\n".join(f"| {' | '.join(line)} |" for line in lines),
+        "\n".join(f"| {' | '.join(line)} |" for line in lines if header),
         *map(escape, grid.missing + grid.notes),
     ]
     return "\n\n".join(blocks) + "\n"

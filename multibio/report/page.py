@@ -11,7 +11,7 @@ from multibio.report.notes import CAVEATS, SEPARATIONS, caveat_label
 from multibio.report.units import format_value, metric_name
 from multibio.values.results import ConfusionPlot, Report
 
-FIGURES_ACROSS = 9
+PAGE_WIDTH, LABEL_WIDTH = 128, 16  # in characters
 
 
 def render_page(
@@ -43,7 +43,8 @@ def render_page(
 
 
 def _bands(grid: Grid) -> list[list[Column]]:
-    return grid.bands(lambda column: len(column.entries), FIGURES_ACROSS)
+    room = PAGE_WIDTH - grid.label_width(LABEL_WIDTH)
+    return grid.bands(lambda column: sum(width + 2 for width in column.widths(beside=False)), room)
 
 
 def _duration(seconds: float) -> str:

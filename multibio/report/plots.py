@@ -35,7 +35,7 @@ def draw(plot: LinePlot | ConfusionPlot, caveat: str) -> Figure:
     figure = draw_curves(plot) if isinstance(plot, LinePlot) else draw_confusion(plot)
     if caveat:
         width, height = figure.get_size_inches()
-        figure.text(1 - 0.15 / width, 1 - 0.06 / height, caveat, ha="right", va="top", color="#a13d00")
+        figure.text(1 - 0.15 / width, 1 - 0.11 / height, caveat, ha="right", va="top", color="#a13d00")
     return figure
 
 

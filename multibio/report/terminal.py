@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from multibio.report.layout import Column, Grid, lay_out
+from multibio.report.layout import Column, Entry, Grid, lay_out
 from multibio.values.results import Report
 
 LOG_WIDTH = 110
@@ -34,9 +34,9 @@ def _print_grid(console: Console, grid: Grid) -> None:
     console.print(grid.heading, style="bold")
     for caveat in grid.caveats:
         console.print(caveat, style="yellow")
-    longest = max(map(cell_len, grid.rows), default=0)
+    longest = grid.label_width(console.width)
     beside = sum(_width(column, True) + RULE for column in grid.columns) <= console.width - longest
-    room = console.width - min(longest, LABEL_WIDTH)
+    room = console.width - grid.label_width(LABEL_WIDTH)
     for index, band in enumerate(grid.bands(lambda column: _width(column, beside) + RULE, room)):
         if index:
             console.print()
@@ -57,21 +57,19 @@ def _table(grid: Grid, band: list[Column], beside: bool, width: int) -> Table:
     spare = width - sum(_width(column, beside) + RULE for column in band)
     table.add_column(overflow="fold", max_width=spare)
     for column in band:
-        sources = GAP.join(map(str.rjust, column.entries, column.widths(beside)))
+        sources = _cell(column, [Entry(source) for source in column.entries], beside)
         label = f"{column.label.center(len(sources))}\n" if column.label else ""
         table.add_column(
             Text.assemble((label, "bold"), sources), overflow="fold", width=_width(column, beside)
         )
     for index, row in enumerate(grid.rows):
-        table.add_row(Text(row), *(_cell(column, index, beside) for column in band))
+        table.add_row(Text(row), *(_cell(column, column.row(index), beside) for column in band))
     return table
 
 
-def _cell(column: Column, index: int, beside: bool) -> Text:
+def _cell(column: Column, entries: list[Entry], beside: bool) -> Text:
     upper, lower = [], []
-    for entries, width in zip(column.entries.values(), column.widths(beside), strict=True):
-        entry = entries[index]
-        span = max(len(other.interval) for other in entries)
+    for entry, (_, span), width in zip(entries, column.spans(), column.widths(beside), strict=True):
         if beside and span:
             interval = (f" {entry.interval:<{span}}", "dim")
             upper.append(Text.assemble(entry.text.rjust(width - span - 1), interval))

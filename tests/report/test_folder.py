@@ -1,0 +1,145 @@
+import csv
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from html import unescape
+
+import numpy as np
+import pytest
+
+from multibio.report.folder import write_report
+from multibio.report.latex_text import escape
+from multibio.report.spreadsheet import write_csv
+from multibio.values.results import DataUse, Estimate, LinePlot, Series, Table
+
+NASTY = "<b>&_%=1+1"
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.reader(file))
+
+
+def test_results_csv_has_the_promised_columns(tmp_path, result, report):
+    absent = result(row="FERET", status="not_run", estimate=Estimate(), published=0.95)
+    write_report(report(Table("table6", "Fusion", [result(), absent])), tmp_path)
+    assert (tmp_path / "results.csv").read_text().splitlines() == [
+        "experiment,datasets,seed,table,row,column,modalities,protocol,separation,metric,"
+        "value,ci_low,ci_high,published,n,ci_method,status",
+        "demo,orl,0,table6,SVM,Accuracy,face+gait,strict,capture,accuracy,"
+        "0.9125,0.88,0.9375,,1200,bootstrap over people,complete",
+        "demo,orl,0,table6,FERET,Accuracy,face+gait,strict,capture,accuracy,,,,0.95,,,not_run",
+    ]
+
+
+def test_formulas_are_disarmed_and_nothing_else_is_touched(tmp_path):
+    kept = [NASTY, "face+gait", "001", "-0.5", "é,\n"]
+    formulas = ["=1+1", "@SUM(A1)", "-1+2", "\t=1"]
+    write_csv(tmp_path / "a.csv", ["=x"], [kept, formulas, [-2, np.float64(-0.25), None, np.nan]])
+    expected = [["'=x"], kept, ["'" + text for text in formulas], ["-2", "-0.25", "", ""]]
+    assert read_csv(tmp_path / "a.csv") == expected
+
+
+@pytest.mark.parametrize(
+    ("names", "stems"),
+    [
+        (["a"], {"table6", "by_x", "by_x_"}),
+        ("ab", {f"{n}_{s}" for n in "ab" for s in ["table6", "by_x", "by_x_"]}),
+    ],
+)
+def test_each_table_gets_its_own_files(tmp_path, result, report, names, stems):
+    tables = [Table(name, "Fusion", [result()]) for name in ["table6", "by/x", "by x"]]
+    write_report(report(*tables, names=names), tmp_path)
+    expected = {stem + suffix for stem in stems for suffix in (".md", ".tex")} | {"protocol.md"}
+    assert {path.name for path in (tmp_path / "tables").iterdir()} == expected
+    assert "Forty people." in (tmp_path / "tables/protocol.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("status", "label"), [("synthetic", "Synthetic data"), ("partial_data", "Partial data")]
+)
+def test_caveats_go_wherever_the_figures_go(tmp_path, result, report, status, label):
+    table = Table("table6", "Fusion", [result(status=status)])
+    write_report(report(table, headline=[("table6", "SVM", "Accuracy"), ("gone", "", "")]), tmp_path)
+    card, _, rest = (tmp_path / "report.html").read_text().partition("<article")
+    latex = (tmp_path / "tables/table6.tex").read_text()
+    for text in (card, rest, latex, (tmp_path / "tables/table6.md").read_text()):
+        assert label in text
+        assert "91.25" in text
+    assert label in re.search(r"\\caption.*", latex)[0]
+
+
+def test_how_to_get_the_data_is_said_once(tmp_path, result, report):
+    absent = [result(row=row, status="not_run", estimate=Estimate(), note="Ask NIST.") for row in "abc"]
+    write_report(report(Table("table4", "FERET", absent)), tmp_path)
+    for name in ("tables/table4.md", "tables/table4.tex", "report.html"):
+        assert re.sub(r"<button[^>]*>", "", (tmp_path / name).read_text()).count("Ask NIST.") == 1
+
+
+def test_page_is_self_contained_and_users_text_stays_text(tmp_path, result, report):
+    text = f"{NASTY} \"|'"
+    plot = LinePlot("cmc", text, "cmc", [Series(text, "strict", np.arange(1, 4), np.array([0.5, 0.8, 1]))])
+    figure = result(row=text, column=text, datasets=text, command=text)
+    made = report(
+        Table("custom", text, [figure], text, [plot]),
+        title=text,
+        headline=[("custom", text, text)],
+        data=[DataUse(text, text, "complete", 1, 1, 1, 0, {text: 1}, [text], "f00")],
+        sheets={text: np.zeros((4, 4, 3), np.uint8)},
+    )
+    write_report(replace(made, command=text, warnings=[text]), tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert "<b>" not in page
+    assert {unescape(command) for command in re.findall(r'data-command="([^"]*)"', page)} == {text}
+    assert page.count('src="data:image/png') == 2
+    assert not re.search(r'(src|href)="(?!data:|#)|url\(|@import', page)
+    assert set(re.findall(r'href="#([^"]*)"', page)) <= set(re.findall(r' id="([^"]*)"', page))
+    assert (
+        r"""| \<b\>\&\_%=1+1 "\|' | 91.25% (88.00–93.75) |""" in (tmp_path / "tables/custom.md").read_text()
+    )
+    assert b"/Subtype /Image" not in (tmp_path / "figures/cmc.pdf").read_bytes()
+
+
+def test_latex_text():
+    assert escape(NASTY) == r"\textless{}b\textgreater{}\&\_\%=1+1"
+    assert escape("Zoe\u0308 ł σ --x 中") == r"Zo\"{e} {\l} $\sigma$ -{}-x {[}U+4E2D{]}"
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles_with_any_text_and_fits_the_page(tmp_path, result, report):
+    alphabet = "".join(map(chr, [*range(0x250), *range(0x391, 0x3CA), *range(0x2010, 0x2030), 0x1F600]))
+    words = " ".join(alphabet[start : start + 4] for start in range(0, len(alphabet), 4))
+    rows = [NASTY, "[1] a", "* b", "\\end{table}", "Nguyễn\n\nx", ""]
+    tables = [
+        Table("é text", NASTY, [result(row=row, column=NASTY) for row in rows], note=words),
+        Table("long", "Long", [result(row=f"rule {row}", column=c) for row in range(70) for c in "abc"]),
+        Table(
+            "wide",
+            "Wide",
+            [
+                result(row=f"Logistic regression {row}", column=column, protocol=protocol, published=0.9)
+                for row in range(5)
+                for column in "abcdefghi"
+                for protocol in ("paper", "strict")
+            ],
+        ),
+        Table("empty", "Empty", []),
+    ]
+    write_report(report(*tables), tmp_path)
+    body = "".join(path.read_text() for path in (tmp_path / "tables").glob("*.tex"))
+    assert body.count("91.25") == sum(len(table.results) for table in tables)
+    document = r"\documentclass{article}\usepackage{booktabs}\begin{document}%s\end{document}"
+    (tmp_path / "paper.tex").write_text(document % body)
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert run.returncode == 0, run.stdout
+    assert not re.search("Overfull|too large", run.stdout), run.stdout
+
+
+def test_matplotlib_is_imported_only_for_plotting():
+    modules = ", ".join(f"multibio.report.{name}" for name in ("folder", "terminal", "sheet"))
+    subprocess.run(
+        [sys.executable, "-c", f"import sys, {modules}; assert 'matplotlib' not in sys.modules"], check=True
+    )

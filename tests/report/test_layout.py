@@ -1,0 +1,88 @@
+import pytest
+
+from multibio.report.layout import lay_out
+from multibio.report.units import format_value
+from multibio.values.results import Estimate, Table
+
+
+def grid_of(*results):
+    return lay_out(Table("table6", "Fusion", list(results)))
+
+
+def texts(column):
+    return {source: [entry.text for entry in entries] for source, entries in column.entries.items()}
+
+
+@pytest.mark.parametrize(
+    ("metric", "value", "text"),
+    [
+        ("recognition_eer", 0.0027, "0.27%"),
+        ("accuracy", 0.9978, "99.78%"),
+        ("accuracy", 0.99997, "99.997%"),
+        ("accuracy", 1 - 1e-16, "100.00%"),
+        ("fnmr_at_fmr_0.001", 0.00002, "0.002%"),
+        ("detection_rate", 0.0, "0.00%"),
+        ("eer_threshold", 0.512345, "0.5123"),
+        ("recognition_auc", 0.99996, "0.99996"),
+        ("f1", 0.97, "0.970"),
+        ("parameters", 3570950, "3,570,950"),
+        ("channels", 3.0, "3"),
+        ("train_seconds", 1513.2, "1,513 s"),
+        ("size_mb", 14.2838, "14.28 MB"),
+        ("p_value", 0.00002, "<0.001"),
+    ],
+)
+def test_values_are_written_by_metric(metric, value, text):
+    assert format_value(metric, value) == text
+
+
+def test_sources_stand_in_order_and_absent_cells_stay_empty(result):
+    grid = grid_of(
+        result(published=0.97),
+        result(protocol="paper", estimate=Estimate(0.99), published=0.97),
+        result(row="Zhou", status="quoted", estimate=Estimate(), published=0.87),
+        result(row="Zhou", column="F1", metric="f1", estimate=Estimate(0.5)),
+    )
+    assert grid.heading == "Table 6. Fusion"
+    assert list(texts(grid.columns[0]).items()) == [
+        ("published", ["97.00%", "87.00%"]),
+        ("paper", ["99.00%", ""]),
+        ("strict", ["91.25%", ""]),
+    ]
+    assert texts(grid.columns[1]) == {"strict": ["", "0.500"]}
+
+
+@pytest.mark.parametrize(
+    ("separation", "strict", "sources"),
+    [("", 9, ["ours"]), ("", 8, ["paper", "strict"]), ("image", 9, ["paper", "strict"])],
+)
+def test_only_figures_that_ignore_the_protocol_are_merged(result, separation, strict, sources):
+    both = {"paper": 9, "strict": strict}.items()
+    grid = grid_of(*(result(protocol=p, separation=separation, estimate=Estimate(v)) for p, v in both))
+    assert list(grid.columns[0].entries) == sources
+
+
+def test_notes_say_which_figures_reached_which_separation(result):
+    grid = grid_of(result(modalities="vein"), result(row="CNN", modalities="face", separation="image"))
+    notes = " ".join(grid.notes)
+    assert "for vein, training and test share no capture" in notes
+    assert "for face, training and test share no image" in notes
+    assert "n = 1,200" in notes
+    assert "bootstrap over people" in notes
+
+
+def test_partial_figures_are_marked_among_complete_ones(result):
+    grid = grid_of(result(), result(row="CNN", status="partial_data"))
+    assert texts(grid.columns[0]) == {"strict": ["91.25%", "91.25%†"]}
+    assert grid.caveats[0].startswith("† Partial data")
+
+
+def test_bands_are_few_even_and_lose_nothing(result):
+    grid = grid_of(*(result(column=name) for name in "abcdef"))
+
+    def bands(room):
+        return ["".join(column.label for column in band) for band in grid.bands(lambda _: 10, room)]
+
+    assert bands(60) == ["abcdef"]
+    assert bands(50) == ["abc", "def"]
+    assert bands(5) == list("abcdef")
