@@ -55,12 +55,12 @@ def _float(grid: Grid, label: str, tabulars: list[str], index: int, total: int) 
 
 def _tabular(band: list[Column], body: list[str], beside: bool) -> str:
     sources = _cells(band, [Entry(source) for column in band for source in column.entries], beside)
-    lines = [f"\\begin{{tabular}}{{l{'r' * len(sources)}}}", r"\toprule"]
+    lines = [f"\\begin{{tabular}}{{@{{}}l{'r' * len(sources)}@{{}}}}", r"\toprule"]
     if any(column.label for column in band):
         spans, rules, first = [], [], 2
         for column in band:
             count = len(column.entries)
-            spans.append(rf"\multicolumn{{{count}}}{{{'c' if count > 1 else 'r'}}}{{{escape(column.label)}}}")
+            spans.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(column.label)}}}")
             rules.append(rf"\cmidrule(lr){{{first}-{first + count - 1}}}")
             first += count
         lines += [_line("", spans), " ".join(rules)]

@@ -135,6 +135,6 @@ def _entry(result: Result, mark: str) -> Entry:
     if result.status == "not_run":
         return Entry("not run", result=result)
     if value is None:
-        return Entry()
+        return Entry("n/a", result=result) if result.estimate.ci_method else Entry()
     text = format_value(result.metric, value) + mark
     return Entry(text, format_interval(result.metric, result.estimate), value, result)

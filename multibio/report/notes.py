@@ -50,9 +50,16 @@ def evidence(results: list[Result]) -> list[str]:
         if tested:
             facts = distinct([_separation(tested), _trials(tested)])
             sentences.append(f"{protocol.capitalize()} protocol: {'; '.join(facts)}.")
-    methods = distinct(r.estimate.ci_method for r in ours if known(r.estimate.ci_high) is not None)
-    if methods:
-        sentences.append(f"95% intervals: {'; '.join(methods)}.")
+    # Where there is no figure or no interval, `ci_method` says why.
+    remarks = {
+        "95% intervals": [result for result in ours if known(result.estimate.ci_high) is not None],
+        "Without an interval": [result for result in ours if known(result.estimate.ci_high) is None],
+        "n/a": [r for r in results if known(r.estimate.value) is None and r.status != "not_run"],
+    }
+    for lead, group in remarks.items():
+        clauses = distinct(clause for result in group for clause in result.estimate.ci_method.split("; "))
+        if clauses:
+            sentences.append(f"{lead}: {'; '.join(clauses)}.")
     return sentences
 
 

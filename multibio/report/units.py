@@ -9,7 +9,12 @@ RATE_WORD = re.compile(r"accuracy|rank\d+|eer|hter|fta|far|frr|rate|(fmr|fnmr|fn
 FRACTION_WORDS = {"f1", "auc"}
 SUFFIXES = {"seconds": " s", "mb": " MB"}
 ACRONYM = re.compile(r"\b(eer|hter|fta|far|frr|fmr|fnmr|fnir|fpir|auc|f1|mb)\b")
-NAMES = {"accuracy": "rank-1 accuracy", "rank5": "rank-5 accuracy", "p_value": "p-value"}
+NAMES = {
+    "accuracy": "rank-1 accuracy",
+    "rank5": "rank-5 accuracy",
+    "p_value": "p-value",
+    "p_holm": "Holm's p-value",
+}
 
 
 def metric_name(metric: str) -> str:
@@ -47,7 +52,7 @@ def _digits(metric: str, value: float) -> str:
         return _short_of_the_ends(100 * value, decimals=2, top=100)
     if is_fraction(metric):
         return _short_of_the_ends(value, decimals=3, top=1)
-    if metric == "p_value":
+    if metric in ("p_value", "p_holm"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     if metric.endswith("seconds") and value >= 1:
         return f"{value:,.{1 if value < 100 else 0}f}"

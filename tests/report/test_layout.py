@@ -71,6 +71,12 @@ def test_notes_say_which_figures_reached_which_separation(result):
     assert "bootstrap over people" in notes
 
 
+def test_a_figure_that_cannot_be_given_says_why(result):
+    grid = grid_of(result(), result(row="CNN", estimate=Estimate(ci_method="too few impostor trials")))
+    assert texts(grid.columns[0]) == {"strict": ["91.25%", "n/a"]}
+    assert "n/a: too few impostor trials." in grid.notes
+
+
 def test_partial_figures_are_marked_among_complete_ones(result):
     grid = grid_of(result(), result(row="CNN", status="partial_data"))
     assert texts(grid.columns[0]) == {"strict": ["91.25%", "91.25%†"]}
