@@ -17,6 +17,7 @@ import numpy as np
 
 from multibio.datasets.catalogue import missing
 from multibio.datasets.listing import IMAGE_SUFFIXES, folder_of, some, walk
+from multibio.errors import UserError
 from multibio.values.samples import Sample, Samples, Source
 
 PEOPLE, SEQUENCES_EACH = 124, 110
@@ -52,6 +53,8 @@ class CasiaB:
         dropped = [
             (place, "the sequence has no frames") for key, place in found.empty.items() if key not in chosen
         ]
+        if not chosen and found.broken:
+            raise UserError("{}: {}. Fetch it again.".format(*found.broken[0]))
         if not chosen:
             raise missing("casia_b", root)
 

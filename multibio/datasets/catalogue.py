@@ -22,7 +22,6 @@ class Entry:
     example: str  # a file name as the publisher gives it
     terms: str
     citation: str
-    reader: str = ""  # the dotted name of the class; weights have none
     files: tuple[File, ...] = ()
     apply: str = ""  # where to apply for a set that cannot be downloaded
     note: str = ""

@@ -44,6 +44,8 @@ class KTH:
             if video not in passes
         ]
         usable = passes.keys() & {video for _, video in videos}
+        if not usable:
+            raise UserError(f"00sequences.txt names none of the videos in {root}. Use the publisher's file.")
         absent = ["_".join(video) for video in VIDEOS if video not in usable]
         oddities = (
             [f"Absent: {len(absent)} of the {len(VIDEOS)} walking videos ({some(absent)})."] if absent else []
@@ -55,7 +57,7 @@ class KTH:
 def read_passes(file: Path) -> Passes:
     """The first and last frame of each pass. A frame that two passes share goes to the earlier one."""
     passes: Passes = {}
-    for number, line in enumerate(file.read_text(encoding="latin-1").lower().splitlines(), 1):
+    for number, line in enumerate(file.read_text("utf-8", "replace").lower().splitlines(), 1):
         video = re.search(VIDEO, line)
         if not video or "missing" in line:
             continue

@@ -8,25 +8,14 @@ from pathlib import Path
 from multibio.datasets.catalogue import missing
 from multibio.values.samples import Sample, Samples, Source
 
-IMAGE_SUFFIXES = (
-    ".bmp",
-    ".gif",
-    ".jp2",
-    ".jpeg",
-    ".jpg",
-    ".pbm",
-    ".pgm",
-    ".png",
-    ".ppm",
-    ".tif",
-    ".tiff",
-    ".webp",
-)
+IMAGE_SUFFIXES = (".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
+VIDEO_SUFFIXES = (".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mts", ".ogv")
+EMBEDDING_SUFFIXES = (".npy", ".npz")
 LITTER = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
 
 
 def folder_of(root: str | Path) -> Path:
-    return Path(root).expanduser().absolute()
+    return Path(os.path.expanduser(str(root))).absolute()  # noqa: PTH111 (pathlib raises on "~name")
 
 
 def contents(folder: str | Path) -> tuple[list[str], list[str]]:

@@ -1,0 +1,124 @@
+"""Fetching a publisher's files. Each appears in the data set's folder whole and verified, or not at all."""
+
+import hashlib
+import shutil
+import tempfile
+import urllib.request
+import zipfile
+import zlib
+from collections.abc import Iterator
+from http.client import HTTPException
+from pathlib import Path
+
+from multibio.datasets.catalogue import Entry, File
+from multibio.datasets.installed import read_installed
+from multibio.datasets.listing import walk
+from multibio.errors import MissingData, UserError
+from multibio.progress import progress
+
+TIMEOUT_SECONDS = 60
+CHUNK_BYTES = 1 << 20
+
+
+def download(entry: Entry, folder: Path) -> Iterator[str]:
+    """Fetch what is not there yet, and yield a sentence on each file."""
+    # Plain files first: a reader may need one to tell what it has of the archives.
+    for file in sorted(entry.files, key=_is_archive):
+        if place := locate(file, folder):
+            if not _is_archive(file) and not matches_checksum(file, place):
+                raise UserError(
+                    f"{place} does not have the checksum {file.checksum}. Delete it, and download again."
+                )
+            yield f"{file.name}: already at {place}"
+        elif _is_archive(file) and _is_complete_without_clash(entry, folder):
+            yield f"{file.name}: not needed, as {folder} holds the whole set"
+        else:
+            try:
+                place = _install(file, folder)
+            except (OSError, HTTPException, zipfile.BadZipFile, zlib.error, EOFError) as error:
+                by_hand = "unpack it into" if _is_archive(file) else "save it as"
+                raise UserError(
+                    f"Could not get {file.url}: {error}. Nothing of it was kept. "
+                    f"Try again, or fetch it yourself and {by_hand} {folder / _saved_name(file)}."
+                ) from None
+            verdict = "checksum verified" if file.checksum else "NOT verified, as no checksum is published"
+            yield f"{file.name}: saved at {place}; {verdict}"
+
+
+def locate(file: File, folder: Path) -> Path | None:
+    """Where a file lies, or the folder that its archive was unpacked into."""
+    wanted = _saved_name(file).lower()
+    for parent, names in walk(folder):
+        if _is_archive(file) and parent != folder and parent.name.lower() == wanted:
+            return parent
+        for name in names:
+            if name.lower() == wanted:
+                return parent / name
+    return None
+
+
+def matches_checksum(file: File, path: Path) -> bool:
+    """True also where no checksum is published."""
+    if not file.checksum:
+        return True
+    algorithm, _, digest = file.checksum.partition(":")
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, algorithm).hexdigest() == digest
+
+
+def _is_archive(file: File) -> bool:
+    return file.name.endswith(".zip")
+
+
+def _saved_name(file: File) -> str:
+    return file.name.removesuffix(".zip")
+
+
+def _is_complete_without_clash(entry: Entry, folder: Path) -> bool:
+    """Whether the set is whole. Refuses a partial copy, beside which an archive would double each sample."""
+    try:
+        samples = read_installed(entry.name, folder)
+    except MissingData:
+        return False
+    if samples.sources[0].complete:
+        return True
+    unpacked = [place for file in entry.files if (place := locate(file, folder))]
+    if any(not any(row.path.is_relative_to(place) for place in unpacked) for row in samples.rows):
+        raise UserError(f"{folder} holds part of {entry.title} already. Move it away, and download again.")
+    return False
+
+
+def _install(file: File, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    # Hidden, so that readers pass over what a killed process leaves; and on the same disk, for the rename.
+    with tempfile.TemporaryDirectory(prefix=".download-", dir=folder) as scratch:
+        ready = Path(scratch, file.name)
+        _fetch(file, ready)
+        if not matches_checksum(file, ready):
+            raise OSError(f"it does not have the checksum {file.checksum}")
+        if _is_archive(file):
+            ready = _unpack(ready)
+        return ready.rename(folder / _saved_name(file))
+
+
+def _fetch(file: File, target: Path) -> None:
+    with urllib.request.urlopen(file.url, timeout=TIMEOUT_SECONDS) as response, target.open("wb") as stream:
+        if response.headers.get_content_type() == "text/html":
+            raise OSError("the server sent a web page instead of the file")
+        size = response.length or 0
+        with progress(f"Downloading {file.name}", size) as advance:
+            while chunk := response.read(CHUNK_BYTES):
+                advance(stream.write(chunk))
+        if stream.tell() < size:
+            raise OSError(f"the connection closed after {stream.tell():,} of {size:,} bytes")
+
+
+def _unpack(archive: Path) -> Path:
+    """`zipfile` keeps every member inside the target, and makes no links."""
+    target = archive.with_suffix("")
+    with zipfile.ZipFile(archive) as members:
+        needed = sum(member.file_size for member in members.infolist())
+        if needed > shutil.disk_usage(archive).free:
+            raise OSError(f"the disk has no room for its {needed / 1e6:,.0f} MB")
+        members.extractall(target)
+    return target
