@@ -1,0 +1,4 @@
+_target_: multibio.fusion.t_norms.Frank
+normaliser: min_max  # min_max, z_score, tanh or none
+s: null  # above 0; null fits it
+missing: available  # available: use what is there; reject: no score unless all is there

@@ -1,0 +1,91 @@
+"""What the rules that fuse scores have in common."""
+
+from collections.abc import Collection
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from multibio.errors import UserError
+from multibio.metrics.verification import ErrorCurve
+
+Level = Literal["feature", "score", "rank", "decision"]
+
+MISSING_POLICIES = ("available", "reject")
+TRIALS_AT_ONCE = 1 << 15  # keeps the intermediate arrays in the processor's cache
+
+
+class Rule(BaseEstimator):
+    """Fuses `X`, shaped (..., systems), where NaN is missing. `y` marks the genuine trials.
+
+    `missing="available"` uses the systems that are there, and `"reject"` gives a trial no score unless
+    all of them are.
+    """
+
+    level: ClassVar[Level]
+    uses_labels: ClassVar[bool] = False  # a bound that needs the truth, which no real system has
+
+    def __init__(self, missing: str) -> None:
+        self.missing = missing
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        check_choice("missing", self.missing, MISSING_POLICIES)
+        X = np.asarray(X)
+        self.n_features_in_ = X.shape[-1]
+        self.parameters_: dict[str, float] = {}
+        self._fit(X.reshape(-1, X.shape[-1]), np.asarray(y, dtype=bool).ravel())
+        return self
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        """One float64 score a trial."""
+        X = self._checked(X)
+        units = self._independent_parts(X)
+        fused = np.empty(units.shape[:-1])
+        step = max(1, TRIALS_AT_ONCE // max(1, fused[:1].size))
+        for start in range(0, len(units), step):
+            part = by_system(units[start : start + step])
+            absent = np.isnan(part)
+            lost = absent.any(axis=-1) if self.missing == "reject" else absent.all(axis=-1)
+            fused[start : start + step] = np.where(lost, np.nan, self._fuse(part, absent))
+        return fused.reshape(X.shape[:-1])
+
+    def _checked(self, X: np.ndarray) -> np.ndarray:
+        X = np.asarray(X)
+        if X.shape[-1] != self.n_features_in_:
+            raise UserError(f"The rule was fitted on {self.n_features_in_} systems, and got {X.shape[-1]}.")
+        return X
+
+    def _independent_parts(self, X: np.ndarray) -> np.ndarray:
+        return X.reshape(-1, X.shape[-1])
+
+    def _fit(self, scores: np.ndarray, genuine: np.ndarray) -> None:
+        pass
+
+    def _fuse(self, scores: np.ndarray, absent: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+
+def by_system(scores: np.ndarray) -> np.ndarray:
+    """A float64 copy with each system's scores side by side in memory, so that reducing them is fast."""
+    return np.moveaxis(np.moveaxis(scores, -1, 0).astype(float, order="C"), 0, -1)
+
+
+def system_curves(scores: np.ndarray, genuine: np.ndarray) -> list[ErrorCurve]:
+    return [ErrorCurve(system, genuine, "exclude") for system in scores.T]
+
+
+def numbered(name: str, values: Collection[float]) -> dict[str, float]:
+    return {f"{name}_{number}": float(value) for number, value in enumerate(values, start=1)}
+
+
+def check_choice(setting: str, value: object, choices: Collection[str]) -> None:
+    if value not in list(choices):
+        raise UserError(f"fusion.{setting} cannot be {value!r}. Choose from: {', '.join(choices)}.")
+
+
+def check_both_classes(genuine: np.ndarray) -> None:
+    if genuine.all() or not genuine.any():
+        raise UserError(
+            "This fusion rule is fitted on genuine and impostor trials, and the development scores lack "
+            "one kind. Give it more people, or choose a rule that learns nothing, such as sum."
+        )

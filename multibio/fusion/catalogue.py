@@ -1,0 +1,17 @@
+"""The rules of conf/fusion, for use outside a run."""
+
+from importlib.resources import files
+from pkgutil import resolve_name
+from typing import Any
+
+import yaml  # type: ignore[import-untyped]
+
+
+def shipped_rules() -> dict[str, Any]:
+    """A fresh estimator for each file, by name."""
+    rules = {}
+    for file in sorted((files("multibio.conf") / "fusion").iterdir(), key=lambda file: file.name):
+        settings = yaml.safe_load(file.read_bytes()) if file.name.endswith(".yaml") else None
+        if settings and "_target_" in settings:
+            rules[file.name.removesuffix(".yaml")] = resolve_name(settings.pop("_target_"))(**settings)
+    return rules

@@ -1,0 +1,69 @@
+"""Feature-level fusion by concatenation (Ross and Govindarajan 2005)."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from multibio.errors import UserError
+from multibio.fusion.base import MISSING_POLICIES, Level, check_choice
+
+SCALINGS = ("variance", "none")
+
+
+class Concatenate(BaseEstimator):
+    """Joins blocks of features, one (samples, features) array a modality, with NaN rows where it is missing.
+
+    `scaling="variance"` centres each block and gives all blocks the same total variance, so that none
+    dominates by its units or its width. A missing block takes its training mean. A sample gets a NaN row
+    if it has no block, or with `missing="reject"` if it lacks any.
+    """
+
+    level: ClassVar[Level] = "feature"
+    uses_labels: ClassVar[bool] = False
+
+    def __init__(self, scaling: str, missing: str) -> None:
+        self.scaling = scaling
+        self.missing = missing
+
+    def fit(self, blocks: Sequence[np.ndarray], y: np.ndarray | None = None) -> Self:
+        check_choice("scaling", self.scaling, SCALINGS)
+        check_choice("missing", self.missing, MISSING_POLICIES)
+        width = np.mean([block.shape[1] for block in blocks])
+        self.means_, self.factors_ = [], []
+        for number, (block, present) in enumerate(zip(blocks, presence(blocks), strict=True), start=1):
+            if not present.any():
+                raise UserError(f"Modality {number} has no training sample, so its features cannot be fused.")
+            rows = block if present.all() else block[present]
+            mean = rows.mean(axis=0, dtype=float).astype(np.float32)
+            variance = np.square(rows - mean).sum(dtype=float) / len(rows)
+            self.means_.append(mean)
+            self.factors_.append(float(np.sqrt(width / variance)) if variance else 1.0)
+        self.parameters_: dict[str, float] = {}
+        return self
+
+    def transform(self, blocks: Sequence[np.ndarray]) -> np.ndarray:
+        present = presence(blocks)
+        fused = self._join(self._scaled(blocks, present), present)
+        fused[~(present.all(axis=0) if self.missing == "reject" else present.any(axis=0))] = np.nan
+        return fused
+
+    def _scaled(self, blocks: Sequence[np.ndarray], present: np.ndarray) -> list[np.ndarray]:
+        scaled = []
+        for block, rows, mean, factor in zip(blocks, present, self.means_, self.factors_, strict=True):
+            block = block.astype(np.float32)
+            block[~rows] = mean
+            if self.scaling == "variance":
+                block -= mean
+                block *= factor
+            scaled.append(block)
+        return scaled
+
+    def _join(self, blocks: list[np.ndarray], present: np.ndarray) -> np.ndarray:
+        return np.hstack(blocks)
+
+
+def presence(blocks: Sequence[np.ndarray]) -> np.ndarray:
+    """(modalities, samples)."""
+    return np.array([~np.isnan(block).any(axis=1) for block in blocks])

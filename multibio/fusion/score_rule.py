@@ -1,0 +1,58 @@
+"""The base of score-level rules: normalise, stand in for missing scores, combine."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from multibio.fusion.base import Rule, by_system
+from multibio.fusion.normalisers import Normaliser
+
+MOST_GENUINE, MOST_IMPOSTORS = 20_000, 100_000  # a few parameters need no more trials than these
+
+
+class ScoreRule(Rule):
+    """Write `combine`, and `learn` if the rule has parameters. Both get normalised (trials, systems).
+
+    Neither sees NaN. A missing score is replaced by the mean of the trial's other scores, which keeps the
+    trial on the scale of complete ones.
+    """
+
+    level = "score"
+    unit_scores: ClassVar[bool] = False  # whether `combine` needs scores from 0 to 1
+
+    def __init__(self, normaliser: str, missing: str) -> None:
+        self.normaliser = normaliser
+        self.missing = missing
+
+    def combine(self, scores: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def learn(self, scores: np.ndarray, genuine: np.ndarray) -> dict[str, float]:
+        """Return `parameters_`."""
+        return {}
+
+    def _fit(self, scores: np.ndarray, genuine: np.ndarray) -> None:
+        self.normaliser_ = Normaliser(self.normaliser, self.unit_scores).fit(scores)
+        rows = _evenly_drawn(genuine)
+        sample = self.normaliser_.transform(by_system(scores[rows]))
+        scored = ~np.isnan(sample).all(axis=1)
+        sample = by_system(sample[scored])
+        self.parameters_ = self.learn(self._filled(sample, np.isnan(sample)), genuine[rows][scored])
+
+    def _fuse(self, scores: np.ndarray, absent: np.ndarray) -> np.ndarray:
+        return self.combine(self._filled(self.normaliser_.transform(scores), absent))
+
+    def _filled(self, scores: np.ndarray, absent: np.ndarray) -> np.ndarray:
+        if not absent.any():
+            return scores
+        mean = np.where(absent, 0, scores).sum(axis=1) / np.maximum((~absent).sum(axis=1), 1)
+        return np.where(absent, mean[:, None], scores)
+
+
+def _evenly_drawn(genuine: np.ndarray) -> np.ndarray:
+    random = np.random.default_rng(0)
+    drawn = []
+    for kind, most in ((genuine, MOST_GENUINE), (~genuine, MOST_IMPOSTORS)):
+        rows = np.flatnonzero(kind)
+        drawn.append(rows if len(rows) <= most else random.choice(rows, most, replace=False))
+    return np.sort(np.concatenate(drawn))
