@@ -19,7 +19,7 @@ from multibio.values.images import Prepared
 
 OVERSAMPLING = 2
 MAX_ASPECT = 4
-GLARE, LASH = 4.0, 3.5  # in robust deviations of the iris's grey levels
+GLARE, LASH = 4.0, 2.5  # in robust deviations of the iris's grey levels
 TYPICAL_IRIS_TO_PUPIL = 2.4
 
 

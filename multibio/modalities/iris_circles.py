@@ -69,7 +69,10 @@ def find_limbus(eye: np.ndarray, pupil: Circle, smallest: float) -> Circle | Non
     )
     # Two side arcs say little about the centre's height, so it leans on the pupil's.
     expected = (pupil.x, pupil.y + 0.04 * limbus.radius)
-    return fit_circle(limbus, np.concatenate(ARCS), offsets[contour], pull=(0.3, 3), to=expected).scaled(2)
+    limbus = fit_circle(limbus, np.concatenate(ARCS), offsets[contour], pull=(0.3, 3), to=expected)
+    narrowest = limbus.radius - pupil.radius - np.hypot(limbus.x - pupil.x, limbus.y - pupil.y)
+    # In a blank iris, the contour slides onto the pupil's own edge.
+    return limbus.scaled(2) if narrowest > 0.1 * limbus.radius else None
 
 
 def _hough_limbus(half: np.ndarray, pupil: Circle, smallest: float) -> Circle | None:

@@ -41,7 +41,7 @@ def outward_edges(image: np.ndarray, circle: Circle, angles: np.ndarray, offsets
 
 @numba.njit(cache=True, nogil=True)
 def active_contour(edges: np.ndarray, tension: float) -> np.ndarray:
-    """The position on each ray that maximises the sum of edges less `tension` × squared steps between rays."""
+    """The position on each ray that maximises the sum of edges less `tension` × squared steps."""
     rays, positions = edges.shape
     best = np.empty((rays, positions))
     came_from = np.zeros((rays, positions), np.int64)

@@ -15,7 +15,7 @@ SLOPES_AND_BENDS = np.array(
 )
 NEAREST, FARTHEST = 0.3, 1.2
 # The edge that is found is that of the bright skin. The lid's rim and the roots of its lashes lie inside it.
-UPPER_RIM, LOWER_RIM = 0.08, 0.04
+UPPER_RIM, LOWER_RIM = 0.12, 0.04
 
 
 class Eyelid(NamedTuple):
