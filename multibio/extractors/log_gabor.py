@@ -5,15 +5,13 @@ unlike a matcher of iris codes, cannot search over rotations.
 """
 
 from collections.abc import Sequence
-from typing import Self
 
 import cv2
 import numpy as np
 from scipy import fft
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
 
 from multibio.errors import UserError
+from multibio.extractors.stateless import StatelessExtractor
 from multibio.values.images import Rows
 
 BATCH = 32
@@ -22,7 +20,7 @@ BLANK_ROWS = 8  # keep the pupil's edge from wrapping round to the limbus
 SPACING_TO_SIGMA = 1.2  # of the orientations
 
 
-class LogGabor(TransformerMixin, BaseEstimator):
+class LogGabor(StatelessExtractor):
     """Takes texture and mask as channels, or texture alone. `step` is rows and columns between samples."""
 
     def __init__(
@@ -40,14 +38,6 @@ class LogGabor(TransformerMixin, BaseEstimator):
         self.shortest_wavelength = shortest_wavelength
         self.scale_factor = scale_factor
         self.step = step
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags
-
-    def fit(self, X: Rows, y: np.ndarray | None = None) -> Self:
-        return self
 
     def bank(self, height: int, width: int) -> np.ndarray:
         """Frequency responses (scales × orientations, height, width), in the FFT's order."""

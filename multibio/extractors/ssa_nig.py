@@ -6,16 +6,14 @@ then log energy, skewness and entropy of the three detail bands of the third wav
 """
 
 from collections.abc import Sequence
-from typing import Self
 
 import numpy as np
 import pywt
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
 
 from multibio.errors import UserError
 from multibio.extractors.nig import cumulants, fourth_cumulant, nig_parameters
 from multibio.extractors.ssa import reconstruct
+from multibio.extractors.stateless import StatelessExtractor
 from multibio.extractors.wavelet import details, level_filters
 from multibio.values.images import Rows
 
@@ -24,7 +22,7 @@ MAX_WINDOW = 256
 NOISE_VARIANCE = 1 / 12  # of rounding to whole grey levels; keeps flat segments finite
 
 
-class SsaNig(TransformerMixin, BaseEstimator):
+class SsaNig(StatelessExtractor):
     """Segments are `segment` pixels square and overlap by half. Colour channels are averaged."""
 
     def __init__(self, window: int, components: Sequence[int], segment: int, wavelet: str) -> None:
@@ -32,14 +30,6 @@ class SsaNig(TransformerMixin, BaseEstimator):
         self.components = components
         self.segment = segment
         self.wavelet = wavelet
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags
-
-    def fit(self, X: Rows, y: np.ndarray | None = None) -> Self:
-        return self
 
     def transform(self, X: Rows) -> np.ndarray:
         self._check(X.shape)
