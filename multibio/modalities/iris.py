@@ -41,12 +41,12 @@ class Iris(ImageModality):
     def __init__(self, height: int, width: int, iris_radius: Sequence[float]) -> None:
         self.height, self.width = checked_size(height, width)
         match iris_radius:
-            case [int() | float() as least, int() | float() as most] if 0.02 <= least < most <= 1:
+            case [int() | float() as least, int() | float() as most] if 0.04 <= least < most <= 1:
                 self.least, self.most = least, most
             case _:
                 raise UserError(
                     "iris_radius takes the least and the greatest radius as fractions of the image's shorter "
-                    f"side, from 0.02 to 1, such as [0.15, 0.5], not {iris_radius!r}."
+                    f"side, from 0.04 to 1, such as [0.15, 0.5], not {iris_radius!r}."
                 )
 
     def segment(self, image: np.ndarray) -> Segmentation:
