@@ -80,6 +80,19 @@ def checked_size(height: int, width: int) -> tuple[int, int]:
     return height, width
 
 
+def checked_number(name: str, value: float, least: float, most: float) -> float:
+    if not isinstance(value, int | float) or not least <= value <= most:
+        raise UserError(f"A modality's {name} must be a number from {least} to {most}, not {value!r}.")
+    return value
+
+
+def shrunk(image: np.ndarray, longest_side: int) -> tuple[np.ndarray, float]:
+    """A copy that is small enough to search, and how many of the image's pixels one of its pixels spans."""
+    step = max(1, max(image.shape[:2]) / longest_side)
+    height, width = (max(1, round(side / step)) for side in image.shape[:2])
+    return resize(image, height, width), step
+
+
 def or_failure(prepare: Callable[..., Prepared], *arguments: Any) -> Prepared:
     """Call `prepare`, and turn a BadSample into a result that gives the reason."""
     try:

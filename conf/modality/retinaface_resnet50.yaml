@@ -1,0 +1,7 @@
+# As retinaface, with the larger ResNet-50 detector.
+defaults:
+  - retinaface
+  - _self_
+
+backbone: resnet50
+weights: ${data_root}/weights/Resnet50_Final.pth

@@ -1,0 +1,4 @@
+# The region between a finger's edges, lying from left to right.
+_target_: multibio.modalities.vein.FingerVein
+height: 100
+width: 300
