@@ -1,0 +1,96 @@
+"""Features from any stage of a frozen timm network.
+
+An ImageNet network's last stages forget where things are, and which individual it saw. Its middle
+stages, pooled on a coarse grid, keep both.
+"""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import adaptive_avg_pool2d, normalize
+
+from multibio.errors import UserError
+from multibio.extractors.backbone import _pretrained
+from multibio.extractors.frozen import checked_pair, embed
+from multibio.extractors.stateless import StatelessExtractor
+from multibio.trainer.device import choose
+from multibio.trainer.inputs import Pixels
+from multibio.trainer.network import move
+from multibio.values.images import Rows
+
+MAX_GRID = 64
+
+
+class TimmFeatures(StatelessExtractor):
+    """Unit vectors: stage after stage, each as (channel, row, column) and of equal length."""
+
+    def __init__(
+        self,
+        name: str,
+        size: Sequence[int] | None,
+        stages: Sequence[int] | None,
+        grid: Sequence[int],
+        mirror: bool,
+        trainer: Mapping[str, Any],
+    ) -> None:
+        self.name = name
+        self.size = size
+        self.stages = stages
+        self.grid = grid
+        self.mirror = mirror
+        self.trainer = trainer
+
+    def transform(self, X: Rows) -> np.ndarray:
+        device = choose(self.trainer)
+        grid = checked_pair("grid", self.grid, 1, MAX_GRID)
+        size = None if self.size is None else checked_pair("size", self.size, 32)
+        model = _model(self.name, size)
+        self._check_stages(model)
+        move(model, device)
+        config = model.pretrained_cfg
+        channels, *own_size = config["input_size"]
+        pixels = Pixels((*(size or own_size), channels))
+        mean, deviation = torch.tensor([config["mean"], config["std"]], device=device.accelerator)[
+            ..., None, None
+        ]
+
+        def network(images: Tensor) -> Tensor:
+            x = (pixels(images) - mean) / deviation
+            if self.stages is None:
+                return model.forward_head(model.forward_features(x), pre_logits=True)
+            maps = model.forward_intermediates(x, list(self.stages), stop_early=True, intermediates_only=True)
+            return torch.cat([normalize(adaptive_avg_pool2d(m.float(), grid).flatten(1)) for m in maps], 1)
+
+        return embed(network, X, device, self.mirror)
+
+    def _check_stages(self, model: Any) -> None:
+        if self.stages is None:
+            return
+        if not hasattr(model, "forward_intermediates"):
+            raise UserError(
+                f"timm gives no middle stages of {self.name}. Set stages to null, for its embedding."
+            )
+        strides = {index: stage["reduction"] for index, stage in enumerate(model.feature_info)}
+        if (
+            not isinstance(self.stages, Sequence)
+            or not self.stages
+            or not all(s in list(strides) for s in self.stages)
+        ):
+            raise UserError(
+                f"The extractor's stages must be null or a list such as [{len(strides) - 2}], not {self.stages!r}.\n"
+                f"The stages of {self.name} and their strides are {strides}."
+            )
+
+
+@lru_cache(maxsize=1)  # `transform` is called once a chunk
+def _model(name: str, size: tuple[int, int] | None) -> Any:
+    model = _pretrained(name).model
+    if size and hasattr(model, "set_input_size"):  # a transformer, whose position codes are made for one size
+        model = deepcopy(model)
+        model.set_input_size(img_size=size)
+    return model
