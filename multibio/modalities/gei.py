@@ -77,7 +77,7 @@ class GaitEnergyImage:
         counts = {
             "silhouettes averaged": len(aligned),
             "walks shorter than a cycle": int(len(aligned) < self.min_frames),
-            "walks with the head out of view": int(not walk.whole),
+            "walks with the head cut by the picture's edge": int(not walk.whole),
         }
         preview = np.hstack([resize(image, PREVIEW_SIDE, PREVIEW_SIDE)[..., 0] for image in shown])
         return Prepared(energy[..., None], counts=counts, preview=preview)

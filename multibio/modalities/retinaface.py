@@ -72,7 +72,7 @@ class RetinaFace:
             walk = Walk.longest_in(silhouettes_of(frames))
         except BadSample:
             walk = None
-        if walk and walk.whole and walk.is_of_whole_body:
+        if walk and walk.is_of_whole_body:
             return [or_failure(self._from_walk, frames, walk, sample) for sample in samples]
         return [or_failure(self._from_frames, frames, sample) for sample in samples]
 

@@ -125,7 +125,7 @@ class RetinaFaceNetwork(nn.Module):
         except Exception as error:  # a damaged file raises whatever the unpickler meets first
             raise UserError(
                 f"{weights} is no RetinaFace checkpoint for {backbone}. "
-                "Delete it and run `multibio data download weights`."
+                "Check `backbone`, or remove the file and run `multibio data download weights`."
             ) from error
         return network.eval()
 

@@ -63,9 +63,10 @@ class _Segmenter:
         self.unit = max(1, round(min(frames[0].shape[:2]) / REFERENCE_SIDE))
         self.square = np.ones((2 * self.unit + 1, 2 * self.unit + 1), np.uint8)
         survey = self.background.survey
-        shaded = sum(np.sum(self._soft_shadow(change) & (change.brightness < 0.85)) for change in survey)
+        dimmed = [(change.brightness < 0.85) & (change.distance > self.background.faint) for change in survey]
+        shaded = np.sum([self._soft_shadow(change) for change in survey], where=np.array(dimmed))
         changed = sum(np.sum(change.distance > self.background.sure) for change in survey)
-        self.soft_shadows = shaded > 0.45 * changed
+        self.soft_shadows = shaded > 0.5 * changed
         figures = [figure for change in survey if (figure := Silhouette.of(self._figure(change)))]
         middle = [one for one in figures if 0.2 < one.centre_of_top(0.5) / one.frame_shape[1] < 0.8]
         far_reaching = sum(_reach(figure) > LONGEST_REACH for figure in middle)
@@ -116,7 +117,7 @@ class _Segmenter:
         unchanged = np.bincount(labels[change.distance <= self.background.faint], minlength=count)
         outside = unchanged > 100 * self.unit**2
         outside[0] = False
-        return cv2.dilate(outside.view(np.uint8).take(labels), self.square)
+        return cv2.dilate(outside.view(np.uint8).take(labels.astype(np.intp)), self.square)
 
 
 def main_figure(mask: np.ndarray, sure: np.ndarray) -> np.ndarray:
@@ -132,6 +133,8 @@ def main_figure(mask: np.ndarray, sure: np.ndarray) -> np.ndarray:
     gap_down = np.maximum(top - (top + height)[main], top[main] - (top + height))
     keep = (weights > 0) & (area > 0.02 * area[main]) & (width < 3 * height)
     keep &= (gap_across < 0.1 * height[main]) & (gap_down < 0.25 * len(mask))
+    # Clothes that match the ground leave the head and the shoes far apart.
+    keep |= (weights > 0.06 * weights[main]) & (gap_across < 0.1 * len(mask)) & (width < 3 * height)
     keep[main] = True
     return keep.view(np.uint8).take(labels)
 

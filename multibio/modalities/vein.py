@@ -19,7 +19,7 @@ from multibio.values.samples import Sample
 SEARCH_SIDE = 320
 END_MARGIN = 0.06  # of the finger's length; the scanner's frame shows at both ends
 EDGE_MARGIN = 0.04  # of its width; light leaks round the edges
-BEND_COST = 0.1  # of a step sideways, in the units of the edge strength
+BEND_COST = 0.6  # of a step sideways; keeps an edge straight where the finger fades into the dark
 LEAST_STRENGTH = 0.05
 
 

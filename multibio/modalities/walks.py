@@ -20,14 +20,14 @@ LONGEST_GAP = 5  # frames without a usable silhouette that do not end a walk
 class Walk:
     frames: list[int]  # positions among the frames that were given
     figures: list[Silhouette]
-    whole: bool = True  # False where the picture's edge cuts the head off throughout
+    whole: bool = True  # False where the picture's edge cuts the head throughout
 
     @classmethod
     def longest_in(cls, silhouettes: Sequence[Silhouette | None]) -> "Walk":
         """Raises BadSample where nobody is in view for a step."""
         inside = {i: figure for i, figure in enumerate(silhouettes) if figure and not figure.cut_at_side}
         with_head = {i: figure for i, figure in inside.items() if figure.top > 0}
-        for figures, whole in ((with_head, True), (inside, False)):
+        for figures, whole in ((with_head, True), (_tallest(inside), False)):
             frames = _longest_run(_of_usual_height(figures))
             if len(frames) >= LEAST_FRAMES:
                 return cls(frames, [figures[i] for i in frames], whole)
@@ -108,6 +108,12 @@ def _of_usual_height(figures: dict[int, Silhouette]) -> list[int]:
     ratios = heights / median_filter(heights, size=21, mode="mirror")
     usual = (abs(ratios - 1) < 0.2) & (heights > 0.4 * np.quantile(heights, 0.8))
     return [frame for frame, keep in zip(figures, usual, strict=True) if keep]
+
+
+def _tallest(figures: dict[int, Silhouette]) -> dict[int, Silhouette]:
+    """Of figures that the picture's top edge cuts, those that lose least."""
+    heights = sorted((figure.height for figure in figures.values()), reverse=True)[: 2 * LEAST_FRAMES]
+    return {i: figure for i, figure in figures.items() if figure.height >= min(heights[-1], 0.9 * heights[0])}
 
 
 def _longest_run(frames: list[int]) -> list[int]:

@@ -1,0 +1,49 @@
+import cv2
+import numpy as np
+import pytest
+
+
+def figure(x, phase, top=16, shape=(120, 160)):
+    """A stick walker, 90 pixels high, whose nose points right."""
+    mask = np.zeros(shape, np.uint8)
+    cv2.circle(mask, (x, top + 6), 6, 1, -1)
+    cv2.rectangle(mask, (x, top + 5), (x + 10, top + 9), 1, -1)
+    cv2.rectangle(mask, (x - 6, top + 12), (x + 6, top + 50), 1, -1)
+    for side in (-1, 1):
+        cv2.line(mask, (x, top + 50), (x + side * round(18 * np.sin(2 * np.pi * phase)), top + 86), 1, 6)
+    return mask
+
+
+@pytest.fixture(scope="session")
+def walk_masks():
+    """Left to right, from outside the picture to outside it, with a cycle of 22 frames."""
+    return [figure(x, frame / 22) for frame, x in enumerate(range(-30, 190, 3))]
+
+
+@pytest.fixture(scope="session")
+def film():
+    def film(masks, clothes=(30, 30, 30), ground=(130, 130, 130), drift=0.0, shadow=0.0):
+        rng = np.random.default_rng(0)
+        scene = np.array(ground) + rng.normal(0, 2, (*masks[0].shape, 1))
+        frames = []
+        for mask, gain in zip(masks, np.linspace(1 - drift, 1 + drift, len(masks)), strict=True):
+            shade = cv2.GaussianBlur(
+                np.roll(cv2.dilate(mask, np.ones((9, 9))), 15, 1).astype(float), (0, 0), 7
+            )
+            frame = np.where(mask[..., None], clothes, scene * (1 - shadow * shade[..., None]))
+            frames.append((gain * frame + rng.normal(0, 1, scene.shape[:2])[..., None]).astype(np.uint8))
+        return frames
+
+    return film
+
+
+@pytest.fixture(scope="session")
+def save_video():
+    def save(path, frames):
+        writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"FFV1"), 25, frames[0].shape[1::-1])
+        for frame in frames:
+            writer.write(np.ascontiguousarray(frame[..., ::-1]))
+        writer.release()
+        return path
+
+    return save
