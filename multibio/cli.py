@@ -4,13 +4,14 @@ import argparse
 import sys
 from collections.abc import Sequence
 
+from multibio.commands import cache, data, evaluate, fuse
 from multibio.errors import UserError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="multibio", description="Helpers for multibio-run.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in ():
+    for command in (data, evaluate, fuse, cache):
         command.add_parser(commands)
     options = parser.parse_args(arguments)
     try:

@@ -1,0 +1,3 @@
+_target_: multibio.classifiers.logistic.Logistic
+strategy: ovo
+C: 100.0

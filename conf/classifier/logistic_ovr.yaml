@@ -1,0 +1,3 @@
+_target_: multibio.classifiers.logistic.Logistic
+strategy: ovr
+C: 100.0

@@ -1,0 +1,4 @@
+_target_: multibio.classifiers.svm.SVM
+strategy: ovo
+kernel: linear  # or rbf
+C: 10.0

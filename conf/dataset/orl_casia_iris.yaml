@@ -1,0 +1,3 @@
+defaults:
+  - /dataset@face: orl
+  - /dataset@iris: casia_iris

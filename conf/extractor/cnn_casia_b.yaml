@@ -1,0 +1,6 @@
+# The face + gait paper's CNN, trained on CASIA-B and frozen.
+defaults:
+  - cnn
+  - /dataset@pretrain.dataset: casia_b
+  - /splits@pretrain.splits: by_walk
+  - /modality@pretrain.modality: gei

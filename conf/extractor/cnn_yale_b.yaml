@@ -1,0 +1,6 @@
+# The face + gait paper's CNN, trained on Yale B and frozen.
+defaults:
+  - cnn
+  - /dataset@pretrain.dataset: yale_b
+  - /splits@pretrain.splits: by_image
+  - /modality@pretrain.modality: image

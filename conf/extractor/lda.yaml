@@ -1,0 +1,2 @@
+_target_: multibio.extractors.subspaces.LDA
+shrinkage: 0.5  # of the scatter within identities, towards a sphere

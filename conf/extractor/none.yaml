@@ -1,0 +1,2 @@
+# No step at all: the classifier gets the samples as they are.
+{}

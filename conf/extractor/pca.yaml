@@ -1,0 +1,2 @@
+_target_: multibio.extractors.subspaces.PCA
+components: 100  # at most

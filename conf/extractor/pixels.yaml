@@ -1,0 +1,2 @@
+_target_: multibio.extractors.pixels.Pixels
+longest_side: 48

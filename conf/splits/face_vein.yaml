@@ -1,0 +1,35 @@
+defaults: [_common, _self_]
+
+_target_: multibio.splits.closed_set.RandomSplit
+about: >-
+  Original vein images are split first, across sittings where there are two, and only the training ones are
+  augmented. Faces are split in blocks of neighbouring frames. Weights and thresholds are set on the validation part.
+test: 0.2
+validation: 0.32  # 40% of what the test leaves
+keep_apart: capture
+strangers: 0.1
+by_modality:
+  face: {test: 2, validation: 0.2, keep_apart: null, blocks_of: frame}
+augment:
+  vein:
+    _target_: multibio.splits.augment.Augment
+    rotations: 5
+    degrees: 10
+    levels: 10
+    brightness: 0.3
+    draw: 32  # as many as the paper trains on
+pairing:
+  _target_: multibio.splits.pairing.RandomPairs
+  repeats: 100
+  mismatched: true
+paper:
+  about: >-
+    Vein images are augmented and then split, so variants of one image lie on both sides. Faces are split at
+    random. Weights and thresholds are set on the test scores.
+  keep_apart: null
+  by_modality:
+    face: {blocks_of: null}
+  augment:
+    vein: {draw: 66}
+  augment_first: true
+  fit_fusion_on_test: true

@@ -1,0 +1,12 @@
+defaults: [_common, _self_]
+
+_target_: multibio.splits.closed_set.HeldOut
+about: Each scenario is tested in turn, after training on the other three.
+separates: capture
+column: scenario
+pairing:
+  _target_: multibio.splits.pairing.AllCombinations
+paper:
+  _target_: multibio.splits.closed_set.RandomSplit
+  about: Each person's GEIs and faces are split 75/25 at random, so one video lies on both sides.
+  test: 0.25

@@ -1,0 +1,83 @@
+"""Digests of code, found by reading imports rather than by running them."""
+
+import ast
+import sys
+from collections.abc import Iterable
+from functools import cache
+from importlib import metadata, util
+from pathlib import Path
+
+from multibio.cache.keys import content_digest, digest
+
+DISTRIBUTIONS = {
+    "cv2": "opencv-python-headless",
+    "PIL": "pillow",
+    "pywt": "PyWavelets",
+    "sklearn": "scikit-learn",
+    "hydra": "hydra-core",
+}
+
+
+def code_digest(names: Iterable[str]) -> str:
+    """Digest the modules behind dotted names, and all that they import.
+
+    Our code and the user's count by their syntax trees, so comments and layout don't. Installed
+    libraries count by version.
+    """
+    found: dict[str, str] = {}
+    waiting = list(names)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found[name], imports = _inspect(name)
+            waiting.extend(imports)
+    return digest(sorted(found.items()))
+
+
+@cache
+def _inspect(name: str) -> tuple[str, tuple[str, ...]]:
+    """Return the digest of one name, and the names that it leads to."""
+    top, *inner = name.split(".")
+    spec = None if top in sys.stdlib_module_names or top == "__main__" else util.find_spec(top)
+    if spec is None:
+        return "", ()
+    roots = [Path(folder) for folder in spec.submodule_search_locations or ()]
+    place = roots[0] if roots else Path(str(spec.origin))
+    if top != "multibio" and {"site-packages", "dist-packages"} & set(place.parts):
+        return ("", (top,)) if inner else (_version(top, Path(str(spec.origin))), ())
+    parents = (name.rpartition(".")[0],) if inner else ()
+    files = [Path(str(spec.origin))] if not inner else []
+    for root in roots if inner else ():
+        files += [root.joinpath(*inner).with_suffix(".py"), root.joinpath(*inner, "__init__.py")]
+    source = next((file for file in files if file.suffix == ".py" and file.is_file()), None)
+    if source is None:  # a class or function: its module is among the parents
+        return "", parents
+    tree = ast.parse(source.read_bytes())
+    package = name if source.name == "__init__.py" else name.rpartition(".")[0]
+    imports = _imports(tree, package)
+    return digest(ast.dump(_without_docstrings(tree))), parents + imports
+
+
+def _version(top: str, origin: Path) -> str:
+    try:
+        return metadata.version(DISTRIBUTIONS.get(top, top))
+    except metadata.PackageNotFoundError:
+        owners = metadata.packages_distributions().get(top, [])
+        return digest([metadata.version(owner) for owner in owners], content_digest(origin))
+
+
+def _imports(tree: ast.Module, package: str) -> tuple[str, ...]:
+    names: list[str] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            module = util.resolve_name("." * node.level + (node.module or ""), package)
+            names += [f"{module}.{alias.name}" for alias in node.names]
+    return tuple(names)
+
+
+def _without_docstrings(tree: ast.Module) -> ast.Module:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
+            del node.body[0]
+    return tree

@@ -1,0 +1,50 @@
+"""Logistic regression: one against the rest, one against one, or multinomial."""
+
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+
+from multibio.classifiers.geometry import Standardise, check_strategy
+
+MAX_ITERATIONS = 1000
+
+
+class Logistic(ClassifierMixin, BaseEstimator):
+    def __init__(self, strategy: str, C: float) -> None:
+        self.strategy = strategy
+        self.C = C
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        check_strategy(self.strategy)
+        many = OneVsRestClassifier if self.strategy == "ovr" else OneVsOneClassifier
+        self.model_ = make_pipeline(
+            Standardise(), many(LogisticRegression(C=self.C, max_iter=MAX_ITERATIONS))
+        ).fit(X, y)
+        self.classes_ = self.model_.classes_
+        return self
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        return self.model_.predict_proba(X) if self.strategy == "ovr" else self.model_.decision_function(X)
+
+
+class Softmax(ClassifierMixin, BaseEstimator):
+    """A softmax layer on the features. A network trained on the gallery has one already, and that is used."""
+
+    takes_network_output = True
+
+    def __init__(self, C: float) -> None:
+        self.C = C
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        self.model_ = make_pipeline(Standardise(), LogisticRegression(C=self.C, max_iter=MAX_ITERATIONS)).fit(
+            X, y
+        )
+        self.classes_ = self.model_.classes_
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return self.model_.predict_proba(X)

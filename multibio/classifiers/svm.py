@@ -1,0 +1,45 @@
+"""Support vector machines, one against the rest or one against one."""
+
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import SVC
+
+from multibio.classifiers.geometry import Standardise, check_strategy
+from multibio.errors import UserError
+
+MAX_KERNEL_ROWS = 20_000  # the matrix then takes 3.2 GB
+
+
+class SVM(ClassifierMixin, BaseEstimator):
+    """One matrix product gives the whole kernel, many times faster than libsvm gives it value by value."""
+
+    def __init__(self, strategy: str, kernel: str, C: float) -> None:
+        self.strategy = strategy
+        self.kernel = kernel
+        self.C = C
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        check_strategy(self.strategy)
+        if self.kernel not in ("linear", "rbf"):
+            raise UserError(f"classifier.kernel is '{self.kernel}'. Use linear or rbf.")
+        self.scaler_ = Standardise().fit(X)
+        self.rows_ = self.scaler_.transform(X) if len(X) <= MAX_KERNEL_ROWS else None
+        machine = SVC(C=self.C, kernel=self.kernel if self.rows_ is None else "precomputed", gamma=1)
+        self.model_ = (OneVsRestClassifier(machine) if self.strategy == "ovr" else machine).fit(
+            self._inputs(X), y
+        )
+        self.classes_ = self.model_.classes_
+        return self
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        return self.model_.decision_function(self._inputs(X))
+
+    def _inputs(self, X: np.ndarray) -> np.ndarray:
+        rows = self.scaler_.transform(X)
+        if self.rows_ is None:
+            return rows
+        return pairwise_kernels(rows, self.rows_, self.kernel, filter_params=True, gamma=1).astype(float)

@@ -1,0 +1,107 @@
+"""What a reader of the tables must know besides: the data, the protocols, and on request the samples."""
+
+from collections import Counter
+
+import numpy as np
+
+from multibio.pipeline.pipeline import Pipeline
+from multibio.pipeline.preprocessing import Images
+from multibio.pipeline.reading import is_chimeric
+from multibio.report.sheet import contact_sheet
+from multibio.values.results import DataUse
+from multibio.values.split import TEST_ENROL, TEST_PROBE, TRAIN, VALIDATION_ENROL, VALIDATION_PROBE
+
+ROLE_WORDS = {
+    TRAIN: "for training",
+    VALIDATION_ENROL: "enrolled for validation",
+    VALIDATION_PROBE: "validation probes",
+    TEST_ENROL: "enrolled for the test",
+    TEST_PROBE: "test probes",
+}
+SHEET_ROWS = 24
+
+
+def _images(pipelines: list[Pipeline]) -> list[Images]:
+    return list(dict.fromkeys(images for pipeline in pipelines for images in pipeline.all_images()))
+
+
+def data_uses(pipelines: list[Pipeline]) -> list[DataUse]:
+    uses = []
+    for images in _images(pipelines):
+        data = images.data
+        table = data.table[data.table["modality"] == images.modality]
+        oddities = [oddity for source in data.samples.sources for oddity in source.oddities]
+        people, identities = table["person"].nunique(), table["identity"].nunique()
+        uses.append(
+            DataUse(
+                data.name,
+                images.modality,
+                data.status,
+                people,
+                identities,
+                len(table),
+                len(images.failures),
+                images.counts,
+                oddities,
+                data.fingerprint,
+            )
+        )
+    return uses
+
+
+def protocol_paragraphs(pipelines: list[Pipeline]) -> list[str]:
+    """One paragraph for each protocol of each data set. Where a table varies the split, it describes the last."""
+    latest = {}
+    for pipeline in sorted(pipelines, key=lambda each: len(each.data)):
+        names = " + ".join(dict.fromkeys(data.name for data in pipeline.data.values()))
+        latest[names, pipeline.cell.protocol, pipeline.cell.splits["about"]] = pipeline
+    return [_paragraph(*place, pipeline) for place, pipeline in sorted(latest.items())]
+
+
+def _paragraph(names: str, protocol: str, about: str, pipeline: Pipeline) -> str:
+    split, draws = pipeline.folds[0].split, pipeline.cell.splits["draws"]
+    folds = len(pipeline.folds) // draws
+    people = "chimeric people" if is_chimeric(pipeline.cell.config["dataset"]) else "people"
+    sentences = [f"{names}, {protocol} protocol.", about]
+    if draws > 1:
+        sentences.append(f"Figures are means over {draws} seeded draws.")
+    if folds > 1:
+        sentences.append(f"The test scores of {folds} folds are pooled.")
+    if draws * folds > 1:
+        sentences.append(f"These counts are of the first {'fold' if folds > 1 else 'draw'}.")
+    for modality in pipeline.data:
+        table = split.by_modality[modality]
+        samples, owners = Counter(table["role"]), table.groupby("role")["person"].nunique()
+        counts = [
+            f"{samples[role]:,} {words} ({owners[role]:,} {people})"
+            for role, words in ROLE_WORDS.items()
+            if samples[role]
+        ]
+        sentences.append(f"{modality.capitalize()} samples: {', '.join(counts)}.")
+    return " ".join(filter(None, sentences))
+
+
+def sample_sheets(pipelines: list[Pipeline]) -> dict[str, np.ndarray]:
+    """Samples as preprocessing saw them: a row for each capture, of people spread over the data set."""
+    sheets = {}
+    for images in _images(pipelines):
+        captures: dict[tuple[str, str], list] = {}
+        for sample in images.data.samples.rows:
+            if sample.modality == images.modality:
+                captures.setdefault((sample.person, sample.capture), []).append(sample)
+        people = list(dict.fromkeys(person for person, _ in captures))
+        shown = people[:: max(1, len(captures) // SHEET_ROWS)]
+        modality, rows = images.stage.build(), []
+        for (person, capture), samples in [pair for pair in captures.items() if pair[0][0] in shown][
+            :SHEET_ROWS
+        ]:
+            prepared = modality.prepare(samples[:12])
+            pictures = [each.image if each.preview is None else each.preview for each in prepared]
+            pictures = [
+                np.squeeze(picture) for picture in pictures if picture is not None and picture.ndim > 1
+            ]
+            if pictures:
+                rows.append((f"{person} {capture}", pictures))
+        if rows:
+            sheets[f"{images.data.name} {images.modality}"] = contact_sheet(rows)
+    return sheets

@@ -1,0 +1,86 @@
+"""A table's plots, from the curves of its cells."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from multibio.errors import UserError
+from multibio.experiment.outcome import Outcome
+from multibio.experiment.plan import PlannedTable, Slot
+from multibio.pipeline.cell import Cell, Config
+from multibio.values.results import ConfusionPlot, LinePlot, Series
+
+TITLES = {
+    "cmc": "Cumulative match characteristic",
+    "det": "Detection error trade-off",
+    "roc": "ROC of recognition by the top score",
+    "threshold": "Recognition accuracy against the threshold",
+    "confusion": "Confusion matrix",
+    "training": "Validation accuracy during training",
+    "missing": "Error against the share of probes that lack a modality",
+}
+
+
+def plotted(table: PlannedTable, plot: Config) -> dict[tuple[str, str], Slot]:
+    """By (label, protocol), the slots in the plot's `rows` and `columns`; in a narrowed table, those that are left."""
+    if plot["kind"] not in TITLES:
+        raise UserError(
+            f"{table.name} asks for a plot of kind '{plot['kind']}'. The kinds are: {', '.join(TITLES)}."
+        )
+    slots = table.slots
+    for axis in ("row", "column"):
+        slots = [slot for slot in slots if getattr(slot, axis) in plot.get(f"{axis}s", ())] or slots
+    varying = [axis for axis in ("row", "column") if len({getattr(slot, axis) for slot in slots}) > 1] or [
+        "row"
+    ]
+    return {(", ".join(getattr(slot, axis) for axis in varying), slot.cell.protocol): slot for slot in slots}
+
+
+def make_plot(
+    name: str, table: PlannedTable, plot: Config, outcome_of: Callable[[Cell], Outcome]
+) -> LinePlot | ConfusionPlot | None:
+    kind = plot["kind"]
+    found = {place: (slot, outcome_of(slot.cell)) for place, slot in plotted(table, plot).items()}
+    found = {place: pair for place, pair in found.items() if pair[1].pipeline}
+    if not found:
+        return None
+    title = TITLES[kind] + (f": {plot['name']}" if "name" in plot else "")
+    if kind == "confusion":
+        first = next(iter(found))[0]
+        curves = {
+            protocol: outcome.curves[kind]
+            for (label, protocol), (_, outcome) in found.items()
+            if label == first
+        }
+        labels = next(iter(curves.values()))[0].tolist()
+        counts = {
+            protocol: matrix for protocol, (names, matrix) in curves.items() if names.tolist() == labels
+        }
+        return ConfusionPlot(name, f"{title}: {first}", labels, counts)
+    series = list(_missing(list(found.values())) if kind == "missing" else _lines(kind, found))
+    return LinePlot(name, title, kind, series) if series else None
+
+
+def _lines(kind: str, found: dict[tuple[str, str], tuple[Slot, Outcome]]) -> Iterator[Series]:
+    for (label, protocol), (_, outcome) in found.items():
+        if kind != "training":
+            yield Series(label, protocol, *outcome.curves[kind])
+            continue
+        for history in list(outcome.histories.values())[-1:]:
+            points = [
+                (epoch["epoch"], epoch["validation_accuracy"])
+                for epoch in history
+                if "validation_accuracy" in epoch
+            ]
+            if points:
+                yield Series(label, protocol, *np.array(points).T)
+
+
+def _missing(found: list[tuple[Slot, Outcome]]) -> Iterator[Series]:
+    """One line a column, through the rows of a table that sweeps `missing`."""
+    lines: dict[tuple[str, str], list[tuple[float, float | None]]] = {}
+    for slot, outcome in found:
+        point = slot.cell.config["missing"], outcome.figures[slot.cell.config["only"]][slot.metric].value
+        lines.setdefault((slot.column, slot.cell.protocol), []).append(point)
+    for (label, protocol), points in lines.items():
+        yield Series(label, protocol, *np.array(points, dtype=float).T)

@@ -1,0 +1,166 @@
+"""The record in MLflow: one parent run an experiment, and one child a cell.
+
+It is written once the run's folder is complete, so a store that fails costs nothing but the record.
+"""
+
+import logging
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+
+from multibio.experiment.outcome import Outcome
+from multibio.experiment.overrides import Override
+from multibio.experiment.section import Experiment
+from multibio.progress import console
+from multibio.values.results import Section
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+SQLITE = "sqlite:///"
+CMC_RANKS = 50
+ARTIFACTS = ("report.html", "results.csv", "config.yaml", "run.json", "tables", "figures")
+WRITER_TAG = "multibio.writer"
+
+Point = tuple[str, float, int]  # metric, value, step
+
+
+def track(uri: str, finished: dict[Experiment, Section], user: list[Override], folder: Path) -> None:
+    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # read when mlflow is imported
+    os.environ.setdefault(
+        "MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1"
+    )  # the default waits minutes for a dead server
+    logging.getLogger("alembic").setLevel(logging.WARNING)
+    try:
+        from mlflow import MlflowClient
+
+        logging.getLogger("mlflow").setLevel(logging.WARNING)
+        database = Path(uri.removeprefix(SQLITE)).resolve() if uri.startswith(SQLITE) else None
+        # Jobs that start together would race to create the schema, and SQLite has one writer anyway.
+        with FileLock(f"{database}.lock") if database else nullcontext():
+            client = MlflowClient(uri)
+            for experiment, section in finished.items():
+                recorder = Recorder(client, section.name, database)
+                recorder.record(experiment, section, user, folder)
+    except Exception as error:  # whatever went wrong there, the results are safe
+        message = f"The run's folder is complete, but MLflow did not take its record: {str(error).splitlines()[0][:300]}"
+        console.print(f"warning: {message}")
+        (folder / "mlflow-error.txt").write_text(message + "\n", "utf-8")
+
+
+class Recorder:
+    def __init__(self, client: "MlflowClient", name: str, database: Path | None) -> None:
+        self.client = client
+        found = client.get_experiment_by_name(name)
+        if found is None:
+            artifacts = (database.parent / "mlartifacts" / name).as_uri() if database else None
+            try:
+                client.create_experiment(name, artifacts)
+            except Exception:
+                if client.get_experiment_by_name(name) is None:  # else another job was first
+                    raise
+        elif found.lifecycle_stage == "deleted":
+            client.restore_experiment(found.experiment_id)
+        self.id = client.get_experiment_by_name(name).experiment_id  # type: ignore[union-attr]
+        self._close_abandoned(minutes=0 if database else 60)
+
+    def record(self, experiment: Experiment, section: Section, user: list[Override], folder: Path) -> None:
+        shown = [
+            str(o) for o in user if o.key not in ("data_root", "cache") and not o.key.startswith("tracking")
+        ]
+        given = dict(text.lstrip("+").split("=", 1) for text in shown if "=" in text)
+        given["seed"] = str(experiment.planner.config["seed"])
+        name = " ".join([section.name, *shown])
+        with self._run(name, {"folder": str(folder.resolve()), "level": "experiment"}) as parent:
+            self._log(parent, given, _table_points(section))
+            for outcome in experiment.outcomes.values():
+                if outcome.pipeline:
+                    self._record_cell(outcome, parent, given)
+            for artifact in (folder / name for name in ARTIFACTS):
+                if artifact.is_dir():
+                    self.client.log_artifacts(parent, str(artifact), artifact.name)
+                elif artifact.exists():
+                    self.client.log_artifact(parent, str(artifact))
+
+    def _record_cell(self, outcome: Outcome, parent: str, given: dict[str, str]) -> None:
+        facts = {
+            "protocol": outcome.cell.protocol,
+            "modalities": outcome.modalities,
+            "datasets": outcome.datasets,
+            "separation": outcome.separation,
+            "data_status": outcome.status,
+        }
+        with self._run(outcome.name, {"mlflow.parentRunId": parent, "level": "cell", **facts}) as run:
+            self._log(run, dict(_flat(outcome.cell.method)) | given | facts, _cell_points(outcome))
+
+    @contextmanager
+    def _run(self, name: str, tags: dict[str, str]) -> Iterator[str]:
+        run = self.client.create_run(self.id, run_name=name[:250], tags=tags | {WRITER_TAG: "1"}).info.run_id
+        status = "KILLED"
+        try:
+            yield run
+            status = "FINISHED"
+        finally:
+            self.client.set_terminated(run, status)
+
+    def _log(self, run: str, parameters: dict[str, str], points: Iterable[Point]) -> None:
+        from mlflow.entities import Metric, Param
+
+        now = int(time.time() * 1000)
+        metrics = [Metric(_legal(name), float(value), now, step) for name, value, step in points]
+        self.client.log_batch(
+            run, metrics, [Param(_legal(key), value[:500]) for key, value in parameters.items()]
+        )
+
+    def _close_abandoned(self, minutes: int) -> None:
+        """A job that was killed while it wrote left its runs open. Under the lock, no other job is writing."""
+        before = int((time.time() - 60 * minutes) * 1000)
+        abandoned = f"status = 'RUNNING' and tags.`{WRITER_TAG}` = '1' and start_time <= {before}"
+        for run in self.client.search_runs([self.id], abandoned):
+            self.client.set_terminated(run.info.run_id, "KILLED")
+
+
+def _legal(name: str) -> str:
+    return re.sub(r"[^\w. -]+|\.{2,}", "_", name, flags=re.ASCII).strip(". ")[:250]
+
+
+def _flat(config: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
+    if not isinstance(config, dict):
+        yield prefix.removesuffix("._target_"), str(config)
+        return
+    for key, value in config.items():
+        if key not in ("about", "_partial_", "root", "manifest", "weights", "folder"):
+            yield from _flat(value, f"{prefix}.{key}" if prefix else key)
+
+
+def _table_points(section: Section) -> Iterator[Point]:
+    """Where a table is narrowed to one row, the name leaves the row out, so that a sweep's runs line up."""
+    for table in section.tables:
+        measured = [
+            result for result in table.results if result.separation and result.estimate.value is not None
+        ]
+        several = len({result.row for result in measured}) > 1
+        for result in measured:
+            parts = [table.name, result.row if several else "", result.column, result.protocol]
+            yield ".".join(filter(None, parts)), result.estimate.value or 0, 0
+
+
+def _cell_points(outcome: Outcome) -> Iterator[Point]:
+    for metric, estimate in (outcome.tracked | outcome.figures.get(None, {})).items():
+        if estimate.value is not None:
+            yield metric, estimate.value, 0
+    for rank, rate in list(zip(*outcome.curves["cmc"], strict=True))[:CMC_RANKS]:
+        yield "cmc", rate, int(rank)
+    for label, history in outcome.histories.items():
+        for epoch in history:
+            yield from (
+                (f"{label}.{name}", value, int(epoch["epoch"]))
+                for name, value in epoch.items()
+                if name != "epoch"
+            )

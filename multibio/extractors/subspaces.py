@@ -1,0 +1,51 @@
+"""Linear subspaces that also serve people who were not trained on."""
+
+from typing import Self
+
+import numpy as np
+from sklearn import decomposition
+from sklearn.base import BaseEstimator, TransformerMixin
+
+
+class PCA(TransformerMixin, BaseEstimator):
+    """Principal components, as many as asked for or as the training data has."""
+
+    def __init__(self, components: int, random_state: int | None = None) -> None:
+        self.components = components
+        self.random_state = random_state
+
+    def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
+        self.pca_ = decomposition.PCA(min(self.components, *X.shape), random_state=self.random_state).fit(X)
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return self.pca_.transform(X).astype(np.float32)
+
+
+class LDA(TransformerMixin, BaseEstimator):
+    """Whitens the scatter within identities, as linear discriminant analysis does, and keeps every direction.
+
+    The usual second step keeps only the directions between the training identities. That changes no
+    ranking of those identities, and throws away what tells unseen people apart.
+    """
+
+    def __init__(self, shrinkage: float) -> None:
+        self.shrinkage = shrinkage
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        _, labels, counts = np.unique(y, return_inverse=True, return_counts=True)
+        sums = np.zeros((len(counts), X.shape[1]))
+        np.add.at(sums, labels, X)
+        within = X - (sums / counts[:, None])[labels]
+        _, spreads, directions = np.linalg.svd(within, full_matrices=False)
+        rank = max(1, min(len(X) - len(counts), X.shape[1]))
+        variances = spreads[:rank] ** 2
+        sphere = max(self.shrinkage * variances.mean(), np.finfo(np.float32).tiny)
+        self.mean_ = X.mean(axis=0)
+        self.directions_ = directions[:rank].astype(np.float32)
+        self.damping_ = (1 - np.sqrt(sphere / (sphere + (1 - self.shrinkage) * variances))).astype(np.float32)
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        centred = (X - self.mean_).astype(np.float32)
+        return centred - (centred @ self.directions_.T * self.damping_) @ self.directions_

@@ -1,0 +1,68 @@
+"""What the cells of a run share: the cache, the clock, and work that is already done."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from multibio.cache.store import Entry, Store
+
+T = TypeVar("T")
+
+
+class Lazy(Generic[T]):
+    """A value whose key is known before it is. A cache hit downstream then spares all that is upstream."""
+
+    def __init__(self, key: str, compute: Callable[[], T]) -> None:
+        self.key, self._compute = key, compute
+
+    @cached_property
+    def value(self) -> T:
+        return self._compute()
+
+
+class Workbench:
+    def __init__(self, cache: Path) -> None:
+        self.store = Store(cache)
+        self._seconds: defaultdict[str, float] = defaultdict(float)
+        self._done: dict[Hashable, Any] = {}
+        self._running = ["other"]
+        self._since = time.perf_counter()
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._done:
+            self._done[key] = compute()
+        return self._done[key]
+
+    def cached(
+        self, stage: str, key: str, compute: Callable[[], Entry], worth_seconds: float = 0
+    ) -> Lazy[Entry]:
+        def fetch() -> Entry:
+            with self.timing(stage):
+                return self.store.fetch(stage, key, compute, worth_seconds)
+
+        return Lazy(key, fetch)
+
+    @contextmanager
+    def timing(self, stage: str) -> Iterator[None]:
+        """Charge the time to this stage, but for the time of the stages that it waits for."""
+        self._charge()
+        self._running.append(stage)
+        try:
+            yield
+        finally:
+            self._charge()
+            self._running.pop()
+
+    def spent(self) -> dict[str, float]:
+        """Seconds by stage, so far."""
+        self._charge()
+        return dict(self._seconds)
+
+    def _charge(self) -> None:
+        now = time.perf_counter()
+        self._seconds[self._running[-1]] += now - self._since
+        self._since = now

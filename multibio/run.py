@@ -1,0 +1,39 @@
+"""`multibio-run`: the Hydra entry."""
+
+import os
+import sys
+
+import hydra
+from hydra.errors import HydraException
+from omegaconf import DictConfig
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from multibio.errors import UserError
+from multibio.experiment.overrides import for_hydra
+
+INTERRUPTED = 130
+
+
+@hydra.main(config_path="pkg://multibio.conf", config_name="config", version_base="1.3")
+def run(config: DictConfig) -> None:
+    from multibio.experiment.job import run_job  # late, so that --help and mistakes answer at once
+
+    run_job(config)
+
+
+def main() -> None:
+    sys.argv[1:] = map(for_hydra, sys.argv[1:])
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra leaves errors to us
+    try:
+        run()
+    except (UserError, HydraException, OmegaConfBaseException, YAMLError, OSError) as error:
+        cause = str(error).partition("Config search path:")[0].partition("    full_key:")[0]
+        sys.exit(f"error: {cause.strip()}")
+    except KeyboardInterrupt:
+        print("Interrupted. The same command resumes from the last finished stage.", file=sys.stderr)
+        sys.exit(INTERRUPTED)
+
+
+if __name__ == "__main__":
+    main()

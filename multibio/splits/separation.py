@@ -1,0 +1,34 @@
+"""What training and test share, found by looking at the split rather than by trusting its maker."""
+
+import pandas as pd
+
+from multibio.values.split import TEST_ENROL, TEST_PROBE, TRAIN, UNUSED, VALIDATION_ENROL, VALIDATION_PROBE
+
+LEVELS = ("none", "image", "capture", "person")
+ROLE_PRECEDENCE = (TEST_PROBE, TEST_ENROL, VALIDATION_PROBE, VALIDATION_ENROL, TRAIN)
+
+
+def separation(table: pd.DataFrame) -> str:
+    """The most that the test part has to itself. Validation counts as training, since it steers it."""
+    used = table[table["role"] != UNUSED]
+    probe = used["role"] == TEST_PROBE
+    test = probe | (used["role"] == TEST_ENROL)
+
+    def shared(values: pd.Series, side: pd.Series) -> bool:
+        return not set(values[side].tolist()).isdisjoint(values[~side].tolist())
+
+    if shared(used["original"], test) or shared(used["original"], probe):
+        return "none"
+    if not shared(used["owner"], test):
+        return "person"
+    if (used["capture"] != "").all() and not shared(used["owner"] + "\n" + used["capture"], test):
+        return "capture"
+    return "image"
+
+
+def copies_across_roles(table: pd.DataFrame) -> pd.Series:
+    """For each file that is identical to another one in a later role, that other file's id."""
+    used = table[(table["role"] != UNUSED) & table["original"].duplicated(keep=False)]
+    ranked = used.assign(rank=used["role"].map(ROLE_PRECEDENCE.index)).sort_values("rank", kind="stable")
+    first = ranked.groupby("original")[["rank", "source"]].transform("first")
+    return first["source"][(first["rank"] != ranked["rank"]) & (first["source"] != ranked["source"])]

@@ -1,0 +1,57 @@
+"""What must stay together when an identity's samples are dealt out, and in which order."""
+
+from collections.abc import Iterator
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+
+from multibio.errors import UserError
+
+
+def generator(seed: int, *names: str) -> np.random.Generator:
+    """Random numbers of their own for each name, so that one modality's draw ignores the others."""
+    return np.random.default_rng([seed, *(crc32(name.encode()) for name in names)])
+
+
+def column(table: pd.DataFrame, name: str) -> pd.Series:
+    if name not in table:
+        known = ", ".join(sorted(set(table.columns) - {"path", "source", "original", "owner", "role"}))
+        raise UserError(f"These samples have no column '{name}'. They have: {known}.")
+    return table[name]
+
+
+def smallest_units(table: pd.DataFrame) -> np.ndarray:
+    """Presentations where the data names them, else images, of which identical files are one."""
+    if "presentation" in table:
+        return table["presentation"].to_numpy(object)
+    augmented = table.index != table["source"]
+    return np.where(augmented, table.index, table["original"])
+
+
+def identity_groups(table: pd.DataFrame, keep_apart: str | None) -> Iterator[tuple[str, str, np.ndarray]]:
+    """Yield (identity, modality, rows). Modalities that were recorded together are one group, named ""."""
+    together = "presentation" in table
+    if keep_apart and not together:
+        known = table[column(table, keep_apart) != ""]
+        together = bool(known.groupby(["owner", keep_apart])["modality"].nunique().gt(1).any())
+    modalities = np.full(len(table), "") if together else table["modality"]
+    groups = table.groupby([table["identity"], modalities]).indices
+    for (identity, modality), rows in groups.items():
+        yield identity, modality, rows
+
+
+def distinct(units: np.ndarray) -> list:
+    return list(dict.fromkeys(units.tolist()))
+
+
+def shuffled(units: np.ndarray, rng: np.random.Generator) -> list:
+    found = distinct(units)
+    return [found[place] for place in rng.permutation(len(found))]
+
+
+def amount(size: float, available: int) -> int:
+    """A count as it is, or a share rounded to at least one."""
+    if size < 0 or (size >= 1 and size != int(size)):
+        raise UserError(f"A part of a split is a share below 1 or a whole number, not {size}.")
+    return int(size) if size >= 1 or size == 0 else max(1, int(size * available + 0.5))

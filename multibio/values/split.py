@@ -1,0 +1,77 @@
+"""Who plays which role."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from multibio.values.scores import Side
+
+TRAIN, UNUSED = "train", "unused"
+VALIDATION_ENROL, VALIDATION_PROBE = "validation_enrol", "validation_probe"
+TEST_ENROL, TEST_PROBE = "test_enrol", "test_probe"
+PROBES = (VALIDATION_PROBE, TEST_PROBE)
+
+
+class Splitter(Protocol):
+    def split(self, table: pd.DataFrame, seed: int) -> list[pd.Series]:
+        """For each fold, the role of every sample in the table."""
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """Samples of one modality, or presentations, with their roles."""
+
+    side: Side
+    roles: np.ndarray
+    # For presentations: the row of each modality's sample in that modality's items, or -1.
+    members: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, members: dict[str, np.ndarray] | None = None) -> "Items":
+        ids, identities, people, roles = (
+            np.array(column.tolist(), dtype=str)
+            for column in (table.index, table["identity"], table["person"], table["role"])
+        )
+        return cls(Side(ids, identities, people), roles, members or {})
+
+    def rows(self, role: str) -> np.ndarray:
+        return np.flatnonzero(self.roles == role)
+
+    def probes(self, part: str) -> np.ndarray:
+        return self.rows(TRAIN if part == TRAIN else f"{part}_probe")
+
+    def gallery(self, part: str) -> np.ndarray:
+        """What the part's probes are compared with: its enrolled samples, or else the training ones."""
+        enrolled = self.rows(f"{part}_enrol")
+        return enrolled if len(enrolled) else self.rows(TRAIN)
+
+    def references(self, part: str) -> Side:
+        gallery = self.side.take(self.gallery(part))
+        identities, first = np.unique(gallery.identities, return_index=True)
+        return Side(identities, identities, gallery.people[first])
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """One fold of one draw. Folds of a draw are pooled, and draws are averaged.
+
+    To the columns of `Samples.table` it adds `role`; `source`, the sample on disk that a row was
+    made from; `original`, which identical files share; and `owner`, the real person where
+    `person` is a chimeric one.
+    """
+
+    table: pd.DataFrame
+    draw: int
+    fold: int
+
+    @cached_property
+    def by_modality(self) -> dict[str, pd.DataFrame]:
+        used = self.table[self.table["role"] != UNUSED]
+        return {str(modality): rows for modality, rows in used.groupby("modality")}
+
+    @cached_property
+    def samples(self) -> dict[str, Items]:
+        return {modality: Items.of(rows) for modality, rows in self.by_modality.items()}
