@@ -27,6 +27,11 @@ class Square(NamedTuple):
     def scaled(self, factor: float) -> "Square":
         return self._replace(side=self.side * factor)
 
+    def within(self, height: int, width: int) -> "Square":
+        """Moved, and shrunk if need be, to lie inside a picture."""
+        half = min(self.side, height, width) / 2
+        return Square(min(max(self.x, half), width - half), min(max(self.y, half), height - half), 2 * half)
+
     def cut_from(self, image: np.ndarray, height: int, width: int) -> np.ndarray:
         """Bicubic, to a fraction of a pixel: a head may be ten pixels high. Edges are repeated."""
         across, down = self.side / width, self.side / height

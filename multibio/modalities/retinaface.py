@@ -24,7 +24,6 @@ from multibio.values.samples import Sample
 
 SEARCH_HEADS, SEARCH_SIDE = 4, 224  # a window of four head heights is enlarged to 224 pixels
 PICTURE_SIDE = 640  # a whole picture is searched at this size at most
-FACE_HEIGHT, FACE_DROP = 0.75, 0.18  # of a detected box, and of its centre below the head's, in heads
 
 
 class RetinaFace:
@@ -97,7 +96,7 @@ class RetinaFace:
         ]
         scores = [_score_on_head(faces) for faces in self.network.detect(np.stack(windows), self.threshold)]
         frame, head = tries[int(np.argmax(scores))]
-        face = self._crop(frame, head)
+        face = self._crop(frame, head.scaled(self.framing))
         if self.mirror and walk.heads_right:
             face = face[:, ::-1].copy()
         counts = _counts(scores) | {"head crops": int(not any(scores))}
@@ -114,9 +113,8 @@ class RetinaFace:
         face, _ = found[best]
         if face is None:
             return Prepared(None, failure="no face was found", counts=_counts(scores))
-        side = face.side / FACE_HEIGHT
-        head = Square(face.x, face.y - FACE_DROP * side, side)
-        return Prepared(self._crop(pictures[best], head), counts=_counts(scores))
+        framed = face.scaled(self.framing).within(*pictures[best].shape[:2])
+        return Prepared(self._crop(pictures[best], framed), counts=_counts(scores))
 
     def _largest_face(self, picture: np.ndarray) -> tuple[Square | None, float]:
         small, step = shrunk(picture, PICTURE_SIDE)
@@ -126,9 +124,9 @@ class RetinaFace:
         face = max(faces, key=lambda face: Square.around(face).side)
         return Square.around(face * step), float(face[4])
 
-    def _crop(self, picture: np.ndarray, head: Square) -> np.ndarray:
+    def _crop(self, picture: np.ndarray, square: Square) -> np.ndarray:
         grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-        return head.scaled(self.framing).cut_from(grey, *self.size)[..., None]
+        return square.cut_from(grey, *self.size)[..., None]
 
 
 def _score_on_head(faces: np.ndarray) -> float:

@@ -43,6 +43,7 @@ def sample(path, **details):
 def test_a_square_is_cut_exactly():
     image = np.random.default_rng(0).integers(0, 256, (30, 30), dtype=np.uint8)
     np.testing.assert_array_equal(Square(10, 15, 8).cut_from(image, 8, 8), image[11:19, 6:14])
+    assert Square(90, 5, 60).within(40, 100) == (80, 20, 40)
 
 
 def test_boxes_are_decoded_from_their_anchors(weights):
@@ -104,7 +105,7 @@ def test_a_still_image_is_cropped_round_its_largest_face(modality, tmp_path, mon
     faces = np.array([[0, 0, 20, 20, 0.99], [200, 100, 260, 160, 0.8]])
     monkeypatch.setattr(modality.network, "detect", lambda *_: [faces])
     face = modality.prepare([sample(tmp_path / "a.png")])[0].image
-    assert face.mean() / 255 == pytest.approx(0.25, abs=0.02) and face[30, 24] == 255
+    assert face.mean() / 255 == pytest.approx(1 / 1.5**2, abs=0.02) and face[30, 24] == 255
 
 
 def test_bad_samples_fail_alone(modality, there_and_back, tmp_path):
