@@ -6,8 +6,9 @@ network:
   normalise: local  # local (contrast around each pixel), image (mean and variance of each image) or none
   embedding: dense  # dense (1,024 values) or flatten (the 2,304 before them)
 trainer: ${trainer}
-epochs: 16
+epochs: 10
 batch_size: 16
-learning_rate: 0.001
+learning_rate: 0.0005
 weight_decay: 0.05
 label_smoothing: 0.1
+centre_weights: true  # each unit's weights sum to zero; without it, training can stall at chance

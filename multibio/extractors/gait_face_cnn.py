@@ -37,16 +37,17 @@ class GaitFaceCNN(Network):
             nn.Flatten(),
         )
         dense = nn.Sequential(nn.Linear(2304, 1024), nn.ReLU())
-        output = nn.Sequential(nn.Dropout(0.5), nn.Linear(1024, classes))
+        logits = nn.Linear(1024, classes)
+        output = nn.Sequential(nn.Dropout(0.5), logits)
         if embedding == "dense":
             super().__init__(convolutions + dense, output)
         else:
             super().__init__(convolutions, dense + output)
         for layer in self.modules():
             if isinstance(layer, nn.Conv2d | nn.Linear):
-                # Pooling and dropout each raise the variance, so He's gain would blow it up.
-                nn.init.kaiming_normal_(layer.weight, nonlinearity="linear")
+                nn.init.kaiming_normal_(layer.weight)
                 nn.init.zeros_(layer.bias)  # type: ignore[arg-type]
+        logits.weight.data *= 0.1  # so that no class is favoured at the start
 
 
 def _convolution(inputs: int, filters: int, padding: int = 0, pool: bool = False) -> list[nn.Module]:

@@ -34,6 +34,7 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         learning_rate: float,
         weight_decay: float = 0.0,
         label_smoothing: float = 0.0,
+        centre_weights: bool = False,
         random_state: int | None = None,
     ) -> None:
         self.network = network
@@ -43,6 +44,7 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         self.learning_rate = learning_rate
         self.weight_decay = weight_decay
         self.label_smoothing = label_smoothing
+        self.centre_weights = centre_weights
         self.random_state = random_state
 
     def fit(
@@ -61,7 +63,13 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         epochs = self.epochs if self.trainer["epochs"] is None else self.trainer["epochs"]
         seed = int(check_random_state(self.random_state).randint(1 << 31, dtype=np.int64))
         recipe = Recipe(
-            epochs, self.batch_size, self.learning_rate, self.weight_decay, self.label_smoothing, seed
+            epochs,
+            self.batch_size,
+            self.learning_rate,
+            self.weight_decay,
+            self.label_smoothing,
+            self.centre_weights,
+            seed,
         )
         device = choose(self.trainer)
         self.classes_, labels = np.unique(np.asarray(y).tolist(), return_inverse=True)

@@ -57,6 +57,8 @@ class Training(pl.LightningModule):
 
     def run(self) -> None:
         """Train, and leave the network with the weights of its best epoch."""
+        if self.recipe.centre_weights:
+            _centre_weights(self.network)
         if self.checkpoint and (state := self.checkpoint.load()):
             self.network.load_state_dict(state["network"])
             self.optimiser.load_state_dict(state["optimiser"])
@@ -102,6 +104,10 @@ class Training(pl.LightningModule):
         self.advance(1)
         return cross_entropy(logits, targets, label_smoothing=self.recipe.label_smoothing)
 
+    def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
+        if self.recipe.centre_weights:
+            _centre_weights(self.network)
+
     def on_train_epoch_end(self) -> None:
         loss, accuracy = (self.totals / len(self.train_rows[1])).tolist()
         if not math.isfinite(loss):
@@ -133,6 +139,17 @@ class Training(pl.LightningModule):
             "best": self.best,
             "seconds": self.seconds,
         }
+
+
+@torch.no_grad()
+def _centre_weights(network: Network) -> None:
+    """Make each unit's weights sum to zero (as in centred weight normalisation).
+
+    Inputs after ReLU share a large positive mean. Without batch norm, steps along it swamp the signal.
+    """
+    for weight in network.parameters():
+        if weight.ndim > 1 and weight.shape[1] > 1:  # not biases, nor filters on a grey image
+            weight -= weight.mean(tuple(range(1, weight.ndim)), keepdim=True)
 
 
 def _loss_and_hits(log_probabilities: Tensor, targets: Tensor) -> Tensor:

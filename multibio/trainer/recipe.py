@@ -14,6 +14,7 @@ class Recipe:
     learning_rate: float
     weight_decay: float
     label_smoothing: float
+    centre_weights: bool
     seed: int
 
     def __post_init__(self) -> None:

@@ -74,6 +74,12 @@ def test_the_seed_alone_decides_the_weights():
     assert not np.array_equal(weights(first), weights(classifier(random_state=1).fit(*blobs(0))))
 
 
+def test_centred_weights_sum_to_zero():
+    model = classifier(centre_weights=True).fit(*blobs(0))
+    np.testing.assert_allclose(model.get_state()["weights.embed.1.weight"].sum(1), 0, atol=1e-6)
+    assert model.score(*blobs(1)) > 0.95
+
+
 def test_keeps_the_epoch_that_is_best_on_validation():
     X, y = blobs(1)
     wrong = np.roll(y, 1)  # so that training makes validation worse
@@ -107,16 +113,17 @@ def test_state_survives_a_file_without_pickles(tmp_path):
 def test_resumes_after_ctrl_c_with_the_same_weights(damaged, tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoint, "TRAINING_PER_SAVING", 0)
     X, y = blobs(0)
+    model = classifier(centre_weights=True)
     whole, rest = Lazy(X), Lazy(X)
-    expected = classifier().fit(whole, y, blobs(1))
+    expected = clone(model).fit(whole, y, blobs(1))
     handler = signal.getsignal(signal.SIGINT)
     with pytest.raises(KeyboardInterrupt):
-        classifier().fit(Lazy(X, limit=24), y, blobs(1), checkpoints=tmp_path)
+        clone(model).fit(Lazy(X, limit=24), y, blobs(1), checkpoints=tmp_path)
     assert signal.getsignal(signal.SIGINT) == handler
     if damaged:
         (path,) = tmp_path.iterdir()
         path.write_bytes(path.read_bytes()[:500])
-    resumed = classifier().fit(rest, y, blobs(1), checkpoints=tmp_path)
+    resumed = clone(model).fit(rest, y, blobs(1), checkpoints=tmp_path)
     assert whole.reads - rest.reads == (0 if damaged else 3 * 6)
     assert np.array_equal(weights(resumed), weights(expected))
     assert resumed.history_ == expected.history_
