@@ -14,7 +14,7 @@ ADDED_VARIANCE = 1e-3  # of each system's own, so that no component collapses on
 
 
 class LikelihoodRatio(EvidenceRule):
-    """log p(scores | genuine) − log p(scores | impostor). BIC picks each mixture's size, up to `components`."""
+    """log p(scores | genuine) − log p(scores | impostor). BIC picks each mixture's size."""
 
     def __init__(self, normaliser: str, missing: str, components: int, random_state: int = 0) -> None:
         super().__init__(normaliser, missing)

@@ -106,8 +106,11 @@ def rate_interval(rate: float, error: float, trials: int, units: int) -> tuple[f
     """Wilson's interval for as many independent trials as would give this standard error.
 
     The effective size is Korn and Graubard's (1998). A few errors say little about how errors cluster, so
-    the size then moves towards one trial a person, and reaches that at zero errors.
+    the size then moves towards one trial a person. Zero errors give Clopper and Pearson's bound for that.
     """
+    if rate in (0, 1):
+        bound = 0.025 ** (1 / units)
+        return (bound, 1.0) if rate else (0.0, 1 - bound)
     size = min(rate * (1 - rate) / error**2, trials) if error > 0 else trials
     errors = min(rate, 1 - rate) * size
     if size > units:

@@ -38,9 +38,7 @@ def paired_test(
     comparisons = {}
     for name, scores in systems.items():
         if not _same_trials(scores, baseline):
-            raise UserError(
-                f"{name} and the baseline were not scored on the same trials, so cannot be paired."
-            )
+            raise UserError(f"{name} and the baseline were not scored on the same trials.")
         figures = Figures(scores, (development or {}).get(name), "reject", resamples, seed)
         comparisons[name] = compare(figures, base, metric)
     return corrected(comparisons)

@@ -1,6 +1,7 @@
 """Every named metric: its value on the scores, and its value in each bootstrap draw."""
 
 import re
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -36,14 +37,16 @@ def is_success_rate(metric: str) -> bool:
     return metric.removeprefix("recognition_") in ("accuracy", "f1", "auc") or bool(RANK.fullmatch(metric))
 
 
+@dataclass
 class Figures:
     """The figures of one set of scores. What several of them need is computed once."""
 
-    def __init__(
-        self, scores: Scores, development: Scores | None, missing: Missing, resamples: int, seed: int
-    ) -> None:
-        self.scores, self.development = scores, development
-        self.missing, self.resamples, self.seed = missing, resamples, seed
+    scores: Scores
+    development: Scores | None
+    missing: Missing
+    resamples: int
+    seed: int
+    threshold: float | None = None  # for verification, in place of that of the development EER
 
     def __getitem__(self, name: str) -> Figure:
         rank, point = RANK.fullmatch(name), OPERATING_POINT.fullmatch(name)
@@ -83,8 +86,8 @@ class Figures:
         values, genuine = self.scores.values, self.scores.genuine
 
         def threshold() -> float | None:
-            if self.development is None:
-                return None
+            if self.threshold is not None or self.development is None:
+                return self.threshold
             curve = ErrorCurve(self.development.values, self.development.genuine, self.missing)
             return curve.eer_threshold() if curve.has_both_classes else None
 

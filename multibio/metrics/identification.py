@@ -79,6 +79,12 @@ class Search:
         return best, rival
 
 
+def enrolled(scores: Scores) -> np.ndarray:
+    """Whether each probe has a genuine trial."""
+    rows, _ = scores.locate(np.flatnonzero(scores.genuine))
+    return np.bincount(rows, minlength=len(scores.sides[0])) > 0
+
+
 def macro_f1(hits: np.ndarray, true: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """From counts by identity along the last axis, over the identities that are true or predicted."""
     seen = true + predicted

@@ -19,13 +19,14 @@ def summarise(
     seed: int = 0,
     resamples: int = 1000,
     missing: Missing = "reject",
+    threshold: float | None = None,
 ) -> dict[str, Estimate]:
-    """Thresholds are set on `development`. A figure that the scores cannot give is an empty Estimate.
+    """Thresholds are set on `development`, unless given. A figure that the scores cannot give is empty.
 
     A missing score is a rejection. `missing="exclude"` leaves it out of the verification rates instead,
     as ISO/IEC 19795-1 defines FMR and FNMR, and `fta` then has to be reported beside them.
     """
-    figures = Figures(scores, development, missing, resamples, seed)
+    figures = Figures(scores, development, missing, resamples, seed, threshold)
     return {name: estimate(figures, name) for name in metrics}
 
 

@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from multibio.errors import UserError
+from multibio.scorefiles.columns import GENUINE, PROBE_COLUMNS, REFERENCE_COLUMNS, SCORE
 from multibio.values.scores import Scores
 
-PROBE_COLUMNS = ("probe_template_id", "probe_subject_id", "probe_person")
-REFERENCE_COLUMNS = ("bio_ref_template_id", "bio_ref_subject_id", "bio_ref_person")
 TRIALS_AT_ONCE = 1 << 21
 
 
@@ -32,7 +31,7 @@ def _sides(scores: Scores) -> list[dict[str, np.ndarray]]:
 
 
 def _write_npz(scores: Scores, path: Path) -> None:
-    arrays: dict = {"score": scores.values, "genuine_bits": np.packbits(scores.genuine.ravel())}
+    arrays: dict = {SCORE: scores.values, "genuine_bits": np.packbits(scores.genuine.ravel())}
     for side in _sides(scores):
         arrays |= side
     if scores.pairs is not None:
@@ -49,7 +48,7 @@ def _write_csv(scores: Scores, path: Path) -> None:
     with path.open("wb") as file:
         for start in range(0, max(len(values), 1), TRIALS_AT_ONCE):
             trials = np.arange(start, min(start + TRIALS_AT_ONCE, len(values)))
-            table = pl.DataFrame({"genuine": genuine[trials].astype(np.int8), "score": values[trials]})
+            table = pl.DataFrame({GENUINE: genuine[trials].astype(np.int8), SCORE: values[trials]})
             if sides:
                 probes, references = scores.locate(trials)
                 table = sides[0][probes].hstack(sides[1][references]).hstack(table)

@@ -1,0 +1,63 @@
+"""What `multibio eval` and `multibio fuse` share."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from multibio.errors import UserError
+
+if TYPE_CHECKING:
+    from multibio.values.results import Estimate
+    from multibio.values.scores import Scores
+
+MOST_RESAMPLES = 20_000
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--resamples", type=int, default=1000, metavar="N", help="0 skips the intervals (1000)"
+    )
+    parser.add_argument("--seed", type=int, default=0, help="of the bootstrap (0)")
+    parser.add_argument("--json", action="store_true", help="print JSON, with rates as fractions")
+
+
+def check_output_options(options: argparse.Namespace) -> None:
+    if options.resamples and not 100 <= options.resamples <= MOST_RESAMPLES:
+        raise UserError(f"--resamples must be from 100 to {MOST_RESAMPLES:,}, or 0 for no intervals.")
+    if options.seed < 0:
+        raise UserError("--seed cannot be negative.")
+
+
+def check_direction(path: Path, scores: "Scores", mend: str) -> None:
+    """Stop where the scores run the wrong way."""
+    from multibio.metrics.verification import ErrorCurve
+
+    if (auc := ErrorCurve(scores.values, scores.genuine, "exclude").auc()) < 0.5:
+        raise UserError(f"In {path}, impostors look more alike than genuine trials (AUC {auc:.3f}). {mend}")
+
+
+def percent(rate: float) -> str:
+    return f"{100 * rate:.2g}%" if 0 < abs(rate) < 1e-4 else f"{rate:.2%}"
+
+
+def shown(metric: str, estimate: "Estimate") -> str:
+    """The value with its interval."""
+    if estimate.value is None:
+        return "-"
+    form = "{:.6g}".format if "threshold" in metric else "{:.4f}".format if "auc" in metric else percent
+    if estimate.ci_low is None or estimate.ci_high is None:
+        return form(estimate.value)
+    return f"{form(estimate.value)} [{form(estimate.ci_low)}, {form(estimate.ci_high)}]"
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def print_json(figures: dict) -> None:
+    """JSON has no NaN or infinity, so those become null."""
+    print(json.dumps(json.loads(json.dumps(figures), parse_constant=lambda _: None), indent=2))
