@@ -55,9 +55,8 @@ class TimmFeatures(StatelessExtractor):
         config = model.pretrained_cfg
         channels, *own_size = config["input_size"]
         pixels = Pixels((*(size or own_size), channels))
-        mean, deviation = torch.tensor([config["mean"], config["std"]], device=device.accelerator)[
-            ..., None, None
-        ]
+        levels = torch.tensor([config["mean"], config["std"]], device=device.accelerator)
+        mean, deviation = levels[..., None, None]
 
         def network(images: Tensor) -> Tensor:
             x = (pixels(images) - mean) / deviation
@@ -82,7 +81,7 @@ class TimmFeatures(StatelessExtractor):
             or not all(s in list(strides) for s in self.stages)
         ):
             raise UserError(
-                f"The extractor's stages must be null or a list such as [{len(strides) - 2}], not {self.stages!r}.\n"
+                f"The extractor's stages must be null or a list of stage numbers, not {self.stages!r}.\n"
                 f"The stages of {self.name} and their strides are {strides}."
             )
 
