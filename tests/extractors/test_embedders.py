@@ -1,0 +1,114 @@
+from functools import partial
+
+import numpy as np
+import pytest
+import timm
+import torch
+from safetensors.torch import save_file
+from sklearn.preprocessing import normalize
+from torch import nn
+
+from multibio.errors import MissingData, UserError
+from multibio.extractors import backbone, timm_features
+from multibio.extractors.own_embedder import OnnxEmbedder, TorchEmbedder
+from multibio.extractors.timm_features import TimmFeatures
+
+TRAINER = {"accelerator": "cpu", "precision": "fp32"}
+FACES = np.random.default_rng(0).integers(256, size=(3, 64, 32, 3), dtype=np.uint8)
+INPUT = {"size": [64, 32], "channels": "bgr", "mean": [10, 20, 30], "scale": 50, "mirror": False}
+SCALED = (FACES[..., ::-1] - np.array([10.0, 20, 30])) / 50
+RESNET = "test_resnet.r160_in1k"
+
+
+@pytest.fixture
+def untrained(monkeypatch):
+    create = timm.create_model
+    monkeypatch.setattr(timm, "create_model", lambda name, pretrained, **more: create(name, **more))
+    yield
+    backbone._pretrained.cache_clear()
+    timm_features._model.cache_clear()
+
+
+@torch.no_grad()
+def test_timm_stages_are_pooled_on_the_grid(untrained):
+    features = TimmFeatures(RESNET, [64, 32], [2], [2, 1], False, TRAINER).transform(FACES)
+    model = backbone._pretrained(RESNET).model
+    maps = []
+    model.layer2.register_forward_hook(lambda _, __, output: maps.append(output.numpy()))
+    scaled = (FACES / 255 - model.pretrained_cfg["mean"]) / model.pretrained_cfg["std"]
+    embedding = model(torch.tensor(scaled).float().permute(0, 3, 1, 2))
+    np.testing.assert_allclose(features, normalize(maps[0].reshape(3, -1, 16).mean(2)), atol=1e-5)
+    final = TimmFeatures(RESNET, [64, 32], None, [2, 1], False, TRAINER).transform(FACES)
+    np.testing.assert_allclose(final, normalize(embedding), atol=1e-5)
+
+
+@pytest.mark.parametrize("name", [RESNET, "test_vit.r160_in1k"])
+def test_mirroring_gives_both_sides_one_vector_at_any_size(untrained, name):
+    for mirror in (True, False):
+        step = TimmFeatures(name, [96, 64], [1, 2], [3, 2], mirror, TRAINER)
+        assert np.allclose(step.transform(FACES), step.transform(FACES[:, :, ::-1]), atol=1e-5) == mirror
+
+
+@pytest.mark.parametrize("setting", [{"stages": [9]}, {"stages": 3}, {"grid": [0, 1]}, {"size": 224}])
+def test_wrong_timm_settings_are_named(untrained, setting):
+    with pytest.raises(UserError, match=next(iter(setting))):
+        TimmFeatures(RESNET, None, [2], [1, 1], False, TRAINER).set_params(**setting).transform(FACES)
+
+
+def onnx_flatten(path, shape):
+    onnx = pytest.importorskip("onnx")
+    pytest.importorskip("onnxruntime")
+    make = onnx.helper
+    x, y = (make.make_tensor_value_info(n, onnx.TensorProto.FLOAT, s) for n, s in (("x", shape), ("y", None)))
+    graph = make.make_graph([make.make_node("Flatten", ["x"], ["y"])], "flatten", [x], [y])
+    onnx.save(make.make_model(graph, ir_version=8, opset_imports=[make.make_opsetid("", 13)]), path)
+    return str(path)
+
+
+@pytest.mark.parametrize("shape", [["n", 3, 64, 32], [1, 3, 64, 32], [2, 64, 32, 3]])
+def test_an_onnx_file_gets_its_own_layout_and_batch(tmp_path, shape):
+    features = OnnxEmbedder(onnx_flatten(tmp_path / "a.onnx", shape), **INPUT).transform(FACES)
+    expected = SCALED if shape[3] == 3 else SCALED.transpose(0, 3, 1, 2)
+    np.testing.assert_allclose(features, normalize(expected.reshape(3, -1)), atol=1e-6)
+
+
+def test_onnx_mistakes_are_explained(tmp_path):
+    path = tmp_path / "a.onnx"
+    with pytest.raises(MissingData, match="no file"):
+        OnnxEmbedder(str(path), **INPUT).transform(FACES)
+    onnx_flatten(path, ["n", 3, 112, 112])
+    for setting, message in [({}, "112, 112"), ({"mean": [1, 2]}, "mean"), ({"channels": "hsv"}, "bgr")]:
+        with pytest.raises(UserError, match=message):
+            OnnxEmbedder(str(path), **INPUT | setting).transform(FACES)
+    path.write_text("not a model")
+    with pytest.raises(UserError, match="cannot be loaded"):
+        OnnxEmbedder(str(path), **INPUT).transform(FACES)
+
+
+def small_network(features=4):
+    return nn.Sequential(nn.Flatten(), nn.Dropout(), nn.Linear(3 * 64 * 32, features))
+
+
+def save_checkpoint(state, path):
+    torch.save({"epoch": 3, "state_dict": {f"module.{name}": value for name, value in state.items()}}, path)
+
+
+@pytest.mark.parametrize(
+    ("name", "save"), [("a.safetensors", save_file), ("a.pt", torch.save), ("a.ckpt", save_checkpoint)]
+)
+def test_a_torch_module_runs_with_its_weights(tmp_path, name, save):
+    state = small_network().state_dict()
+    save(state, tmp_path / name)
+    features = TorchEmbedder(small_network, str(tmp_path / name), **INPUT, trainer=TRAINER).transform(FACES)
+    expected = (
+        SCALED.transpose(0, 3, 1, 2).reshape(3, -1) @ state["2.weight"].numpy().T + state["2.bias"].numpy()
+    )
+    np.testing.assert_allclose(features, normalize(expected), atol=1e-4)
+
+
+def test_pickled_models_and_other_networks_weights_are_refused(tmp_path):
+    path = tmp_path / "a.pt"
+    for saved, message in [(small_network(5), "pickled"), (small_network().state_dict(), "does not fit")]:
+        torch.save(saved, path)
+        with pytest.raises(UserError, match=message):
+            TorchEmbedder(partial(small_network, 5), str(path), **INPUT, trainer=TRAINER).transform(FACES)
