@@ -40,6 +40,7 @@ modalities: null  # null is all that the data set has
 classifiers: {}  # one modality's own classifier, as in classifier/iris=NAME
 metric: accuracy
 only: null  # measure on some probes only: "column:value|value"
+breakdown: []  # columns of the samples, each of which gets a table
 missing: 0  # take one modality away from this share of the test presentations
 
 report:
@@ -56,6 +57,9 @@ hydra:
   sweep:
     dir: outputs/runs/${now:%Y-%m-%d_%H-%M-%S_%f}_sweep
   output_subdir: null
+  callbacks:
+    summary:
+      _target_: multibio.experiment.sweep.Summary
   job:
     chdir: false
   help:

@@ -23,7 +23,8 @@ def run(config: DictConfig) -> None:
 
 
 def main() -> None:
-    sys.argv[1:] = map(for_hydra, sys.argv[1:])
+    # Hydra takes no option between two overrides, so the options go last.
+    sys.argv[1:] = sorted(map(for_hydra, sys.argv[1:]), key=lambda word: word[:1] == "-" or "=" not in word)
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra leaves errors to us
     try:
         run()

@@ -114,14 +114,15 @@ experiment:
       published: {Weighted sum: [null, null, null, 0.99]}
       plots: [{kind: roc, columns: [AUC]}]
     impostors:
-      title: False acceptances by kind of impostor
-      note: At the thresholds of Table 4.
+      title: Recognition by kind of impostor
+      note: The FAR is at the thresholds of Table 4.
       set: *probabilities
       rows: *rules
       columns:
-        Another's finger: metric=recognition_far only=kind:mismatched
-        Never enrolled: metric=recognition_far only=kind:stranger
-        Genuine rejected: metric=recognition_frr only=kind:enrolled
+        FAR, another's finger: metric=recognition_far only=kind:enrolled|mismatched
+        FAR, never enrolled: metric=recognition_far only=kind:enrolled|stranger
+        EER, another's finger: metric=recognition_eer only=kind:enrolled|mismatched
+        EER, never enrolled: metric=recognition_eer only=kind:enrolled|stranger
     table8:
       title: Face + finger vein methods
       note: Ours uses the weighted sum, the one rule that the text singles out. The other rows are as the text quotes them.

@@ -10,6 +10,7 @@ draw:  # which identities and samples take part
 augment: {}  # by modality
 pairing:
   _target_: multibio.splits.pairing.InOrder
+all_pairs: false  # compare every two probes of a part, rather than probes with enrolled identities
 augment_first: false  # only under `paper`
 fit_fusion_on_test: false  # only under `paper`
 paper: null  # how the paper's protocol differs; with a `_target_`, it replaces the splitter

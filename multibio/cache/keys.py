@@ -31,7 +31,7 @@ def content_digest(path: Path) -> str:
             inside = [(file.name, content_digest(file)) for file in sorted(path.iterdir())]
             return digest(inside) if inside else ""
         with path.open("rb") as file:
-            found = hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+            found = hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
             return found if file.tell() else ""
     except OSError:
         return ""  # preprocessing reports the cause, as a failure of that sample

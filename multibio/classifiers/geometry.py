@@ -9,7 +9,7 @@ from multibio.errors import UserError
 
 
 class Standardise(TransformerMixin, BaseEstimator):
-    """Centre, and scale all features alike to a mean squared length of 1, so that C means the same for any extractor."""
+    """Centre, and scale to a mean squared length of 1, so that C means the same for any extractor."""
 
     def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
         flat = X.reshape(len(X), -1).astype(np.float32, copy=False)

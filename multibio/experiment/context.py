@@ -50,7 +50,7 @@ def data_uses(pipelines: list[Pipeline]) -> list[DataUse]:
 
 
 def protocol_paragraphs(pipelines: list[Pipeline]) -> list[str]:
-    """One paragraph for each protocol of each data set. Where a table varies the split, it describes the last."""
+    """One for each protocol of each data set. Where a table varies the split, the last is described."""
     latest = {}
     for pipeline in sorted(pipelines, key=lambda each: len(each.data)):
         names = " + ".join(dict.fromkeys(data.name for data in pipeline.data.values()))

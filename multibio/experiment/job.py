@@ -2,19 +2,23 @@
 
 import platform
 import shlex
+import sys
 from datetime import datetime
 from importlib import metadata
 from pathlib import Path
 from typing import cast
 
 from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from multibio.errors import UserError
 from multibio.experiment.folder import RunFolder
 from multibio.experiment.overrides import parse
 from multibio.experiment.plan import Planner, listed
+from multibio.experiment.ranking import ranking
 from multibio.experiment.section import Experiment
+from multibio.experiment.sweep import ERROR_FILE
 from multibio.experiment.tracking import track
 from multibio.pipeline.cell import Config
 from multibio.pipeline.workbench import Workbench
@@ -38,6 +42,18 @@ LIBRARIES = (
 
 
 def run_job(config: DictConfig) -> None:
+    hydra = HydraConfig.get()
+    if hydra.mode != RunMode.MULTIRUN:
+        _run(config, in_sweep=False)
+        return
+    try:
+        _run(config, in_sweep=True)
+    except (UserError, OSError) as error:  # raised, it would cost the sweep its summary
+        print(f"error: {error}", file=sys.stderr)
+        Path(hydra.runtime.output_dir, ERROR_FILE).write_text(f"{error}\n", "utf-8")
+
+
+def _run(config: DictConfig, in_sweep: bool) -> None:
     hydra, started = HydraConfig.get(), datetime.now().astimezone().isoformat(timespec="seconds")
     name, path = hydra.runtime.choices["experiment"], Path(hydra.runtime.output_dir)
     user = [override for override in map(parse, hydra.overrides.task) if override.key != "experiment"]
@@ -67,17 +83,20 @@ def run_job(config: DictConfig) -> None:
     warnings = [f"A cell failed: {error}" for error in errors]
     if folder.unsaved:
         warnings.append(
-            f"{len(folder.unsaved)} fused cells have more trials than report.max_fused_trials, so their score files are not saved."
+            f"{len(folder.unsaved)} fused cells have more trials than report.max_fused_trials, "
+            "so their score files are not saved."
         )
     report = Report(sections, command, started, bench.spent(), versions, warnings)
     fingerprints = {use.dataset: use.fingerprint for section in sections for use in section.data}
-    record = {
+    record: Config = {
         "command": command,
         "started": started,
         "versions": versions,
         "data": fingerprints,
         "seconds": report.seconds,
     }
+    if in_sweep and finished:
+        record |= {"overrides": list(map(str, user)), "ranking": ranking(*next(reversed(finished.items())))}
     folder.finish(cast(Config, OmegaConf.to_container(config, resolve=True)), record)
     write_report(report, path)
     print_tables(report)

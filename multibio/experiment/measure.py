@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from multibio.cache.code import code_digest
 from multibio.cache.keys import digest
@@ -24,10 +25,11 @@ from multibio.values.scores import Scores
 
 RESAMPLES = 1000
 NEEDS_THRESHOLD = re.compile(r"hter|fmr|fnmr|threshold|recognition_(accuracy|threshold|far|frr)")
-CURVES: dict[str, Callable[[Scores], tuple[np.ndarray, np.ndarray]]] = {
+CURVES: dict[str, Callable[[Scores], tuple[ArrayLike, ArrayLike]]] = {
     "cmc": curves.cmc,
     "det": curves.det,
     "roc": curves.recognition_det,
+    "fnir": curves.fnir_fpir,
     "threshold": curves.threshold_accuracy,
     "confusion": curves.confusion,
 }
@@ -39,7 +41,7 @@ def _code() -> str:
 
 
 class Measurement:
-    """A repetition is one draw under one training seed. Its folds are pooled, and repetitions are averaged."""
+    """A repetition is one draw under one training seed. Its folds are pooled; repetitions are averaged."""
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline, self.bench, config = pipeline, pipeline.bench, pipeline.cell.config
@@ -58,7 +60,7 @@ class Measurement:
     def estimates(
         self, metrics: Sequence[str], only: str | None = None, resamples: int = RESAMPLES
     ) -> dict[str, Estimate]:
-        """`train_` or `validation_` before a metric takes it from that part, and `fusion_` names a fitted parameter."""
+        """The prefix `train_` or `validation_` names another part, and `fusion_` a fitted parameter."""
         found, groups = {}, dict[tuple[str, bool], dict[str, str]]()
         for metric in metrics:
             prefix, _, rest = metric.partition("_")

@@ -74,14 +74,15 @@ class Planner:
         if not self._protocols or set(self._protocols) - set(PROTOCOLS):
             raise UserError(f"protocols is {self._protocols}. Use [paper], [strict] or [paper,strict].")
 
-    def tables(self) -> list[PlannedTable]:
-        chosen = listed(self.config["tables"])
-        specs = self.description["tables"].items()
-        return [
-            self.table(name, spec)
-            for name, spec in specs
-            if name in chosen or (not chosen and not spec.get("on_request"))
-        ]
+    def batches(self) -> list[dict[str, Config]]:
+        """The chosen tables. Those that use the recommended system wait for the table that picks it."""
+        chosen, specs = listed(self.config["tables"]), self.description["tables"]
+        wanted = {name: spec for name, spec in specs.items() if not chosen or name in chosen}
+        later = {name: spec for name, spec in wanted.items() if spec.get("recommended")}
+        first = {
+            n: s for n, s in specs.items() if n not in later and (n in wanted or (later and "compare" in s))
+        }
+        return [first, later]
 
     def table(self, name: str, spec: Config) -> PlannedTable:
         fixed = _overrides(spec.get("set", ""))
@@ -106,7 +107,10 @@ class Planner:
 
     def command(self, table: PlannedTable, slot: Slot) -> str:
         """Since overriding what a table sweeps narrows it, this reruns the one figure."""
-        own = (parse(f"tables=[{table.name}]"), parse(f"protocols=[{slot.cell.protocol}]"))
+        own = (
+            parse(f"tables=[{table.spec.get('origin', table.name)}]"),
+            parse(f"protocols=[{slot.cell.protocol}]"),
+        )
         needed = [o for o in _overrides(table.spec.get("set", "")) if o.is_group]
         overrides = {o.key: str(o) for o in (*needed, *slot.overrides, *self.user, *own)}
         return shlex.join(["multibio-run", f"experiment={self.composer.experiment}", *overrides.values()])

@@ -14,6 +14,7 @@ TITLES = {
     "cmc": "Cumulative match characteristic",
     "det": "Detection error trade-off",
     "roc": "ROC of recognition by the top score",
+    "fnir": "Open-set identification",
     "threshold": "Recognition accuracy against the threshold",
     "confusion": "Confusion matrix",
     "training": "Validation accuracy during training",
@@ -22,7 +23,7 @@ TITLES = {
 
 
 def plotted(table: PlannedTable, plot: Config) -> dict[tuple[str, str], Slot]:
-    """By (label, protocol), the slots in the plot's `rows` and `columns`; in a narrowed table, those that are left."""
+    """By (label, protocol), the slots in the plot's `rows` and `columns`, or those that narrowing left."""
     if plot["kind"] not in TITLES:
         raise UserError(
             f"{table.name} asks for a plot of kind '{plot['kind']}'. The kinds are: {', '.join(TITLES)}."
@@ -57,7 +58,8 @@ def make_plot(
             protocol: matrix for protocol, (names, matrix) in curves.items() if names.tolist() == labels
         }
         return ConfusionPlot(name, f"{title}: {first}", labels, counts)
-    series = list(_missing(list(found.values())) if kind == "missing" else _lines(kind, found))
+    lines = _missing(list(found.values())) if kind == "missing" else _lines(kind, found)
+    series = [line for line in lines if len(line.x)]
     return LinePlot(name, title, kind, series) if series else None
 
 

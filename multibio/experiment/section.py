@@ -4,8 +4,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
+from multibio.experiment.compare import compare
 from multibio.experiment.context import data_uses, protocol_paragraphs, sample_sheets
 from multibio.experiment.describe import DATA_METRICS, NETWORK_METRICS, describe_network
+from multibio.experiment.expand import expand
 from multibio.experiment.folder import RunFolder, file_name
 from multibio.experiment.measure import CURVES
 from multibio.experiment.outcome import Outcome
@@ -22,11 +24,17 @@ class Experiment:
         self.planner, self.bench, self.folder, self._prefix = planner, bench, folder, prefix
         self.name = planner.composer.experiment
         self.outcomes: dict[str, Outcome] = {}
+        self.planned: list[PlannedTable] = []
+        self.recommended: Slot | None = None
 
     def run(self) -> Section:
-        with self.bench.timing("planning"):
-            planned = self.planner.tables()
-        tables = self.fill(planned)
+        tables: list[Table] = []
+        for specs in self.planner.batches():
+            with self.bench.timing("planning"):
+                expanded = expand(specs, self.planner, self.recommended, self.bench)
+                planned = [self.planner.table(name, spec) for name, spec in expanded]
+            tables += self._fill(planned)
+            self.planned += planned
         pipelines = [outcome.pipeline for outcome in self.outcomes.values() if outcome.pipeline]
         about = self.planner.description
         return Section(
@@ -36,13 +44,13 @@ class Experiment:
             summary=about.get("summary", ""),
             differences=about.get("differences", []),
             protocols=protocol_paragraphs(pipelines),
-            headline=[tuple(place) for place in about.get("headline", [])],
+            headline=[place for wanted in about.get("headline", []) for place in _places(tables, *wanted)],
             tables=tables,
             data=data_uses(pipelines),
             sheets=sample_sheets(pipelines) if self.planner.config["report"]["samples"] else {},
         )
 
-    def fill(self, planned: list[PlannedTable]) -> list[Table]:
+    def _fill(self, planned: list[PlannedTable]) -> list[Table]:
         waiting: dict[str, Outcome] = {}
         for table in planned:
             for slot in table.slots:
@@ -79,6 +87,14 @@ class Experiment:
 
     def _table(self, table: PlannedTable) -> Table:
         results = [result for slot in table.slots for result in self._results(table, slot)]
+        note = table.spec.get("note", "")
+        if "compare" in table.spec:
+            compared = compare(table, results, self.outcome_of, self.bench)
+            results, note, self.recommended = (
+                compared.results,
+                f"{compared.note} {note}",
+                compared.recommended,
+            )
         if table.spec.get("by_layer"):
             order = {
                 row: place
@@ -98,16 +114,28 @@ class Experiment:
             table.name,
             table.spec["title"],
             [*_quoted(table, results), *results],
-            table.spec.get("note", ""),
+            note.strip(),
             list(filter(None, plots)),
         )
 
     def _results(self, table: PlannedTable, slot: Slot) -> Iterator[Result]:
         cell = slot.cell
         result = Result(
-            self.name, "", cell.config["seed"], table.name, slot.row, slot.column, "+".join(cell.modalities or ()),
-            cell.protocol, "", slot.metric, Estimate(), table.published(slot.row, slot), "complete", self.planner.command(table, slot),
-        )  # fmt: skip
+            experiment=self.name,
+            datasets="",
+            seed=cell.config["seed"],
+            table=table.name,
+            row=slot.row,
+            column=slot.column,
+            modalities="+".join(cell.modalities or ()),
+            protocol=cell.protocol,
+            separation="",
+            metric=slot.metric,
+            estimate=Estimate(),
+            published=table.published(slot.row, slot),
+            status="complete",
+            command=self.planner.command(table, slot),
+        )
         if not _describes_network(table, slot):
             found = self.outcome_of(cell)
             estimate = (
@@ -131,6 +159,18 @@ class Experiment:
             if slot.metric in sizes:
                 published = table.published(layer, slot)
                 yield replace(result, row=layer, estimate=Estimate(sizes[slot.metric]), published=published)
+
+
+def _places(tables: list[Table], name: str, row: str, column: str) -> list[tuple[str, str, str]]:
+    """The named figure. Where its row was narrowed away or is not known beforehand, the table's only row."""
+    rows = [
+        r.row
+        for t in tables
+        if t.name == name
+        for r in t.results
+        if r.column == column and r.status != "quoted"
+    ]
+    return [(name, row if row in rows else rows[0], column)] if row in rows or len(set(rows)) == 1 else []
 
 
 def _identity(cell: Cell) -> str:

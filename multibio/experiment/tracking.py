@@ -49,7 +49,8 @@ def track(uri: str, finished: dict[Experiment, Section], user: list[Override], f
                 recorder = Recorder(client, section.name, database)
                 recorder.record(experiment, section, user, folder)
     except Exception as error:  # whatever went wrong there, the results are safe
-        message = f"The run's folder is complete, but MLflow did not take its record: {str(error).splitlines()[0][:300]}"
+        cause = str(error).partition("\n")[0][:300]
+        message = f"The run's folder is complete, but MLflow did not take its record: {cause}"
         console.print(f"warning: {message}")
         (folder / "mlflow-error.txt").write_text(message + "\n", "utf-8")
 
@@ -119,7 +120,7 @@ class Recorder:
         )
 
     def _close_abandoned(self, minutes: int) -> None:
-        """A job that was killed while it wrote left its runs open. Under the lock, no other job is writing."""
+        """A job that was killed as it wrote left its runs open. Under the lock, no other job writes."""
         before = int((time.time() - 60 * minutes) * 1000)
         abandoned = f"status = 'RUNNING' and tags.`{WRITER_TAG}` = '1' and start_time <= {before}"
         for run in self.client.search_runs([self.id], abandoned):

@@ -14,6 +14,7 @@ COMMON_TO_SPLITS = (
     "augment",
     "augment_first",
     "pairing",
+    "all_pairs",
     "fit_fusion_on_test",
 )
 

@@ -15,7 +15,7 @@ from multibio.pipeline.extracting import Features, Model, fit
 from multibio.pipeline.stage import Stage
 from multibio.pipeline.workbench import Lazy, Workbench
 from multibio.values.scores import Scores
-from multibio.values.split import Items
+from multibio.values.split import TRAIN, Items
 
 MAX_TRIALS = 300_000_000
 
@@ -38,24 +38,23 @@ def classify(stage: Stage, features: Features, seed: int, bench: Workbench) -> S
     """Fit on each part's gallery, and score its probes. A probe without features has only NaN."""
     items = features.items
     # A network that was trained on the gallery has already classified every probe.
-    by_network = stage.traits["takes_network_output"] and not any(
-        "_enrol" in role for role in set(items.roles)
+    by_network = stage.traits["takes_network_output"] and np.array_equal(
+        items.gallery("test"), items.rows(TRAIN)
     )
     models: dict[str, Model] = {}
 
     def model_for(part: str) -> Model:
         gallery = items.gallery(part)
         if (name := digest(gallery)) not in models:
-            models[name] = fit(stage, features, gallery, seed, bench)
+            models[name] = fit(stage, features, gallery, items.labels, seed, bench)
         return models[name]
 
     @cache
     def scores(part: str) -> Lazy[Scores]:
-        probes, model = items.probes(part), model_for(part)
-        _refuse_too_many(len(probes), len(set(items.side.identities[items.gallery(part)])))
+        probes, model, references = items.probes(part), model_for(part), items.references(part)
 
         def compute() -> Entry:
-            present, references = features.present(probes), items.references(part)
+            present = features.present(probes)
             values = np.full((len(probes), len(references)), np.nan)
             if not len(present):
                 return {"values": values}
@@ -68,47 +67,57 @@ def classify(stage: Stage, features: Features, seed: int, bench: Workbench) -> S
             return {"values": values}
 
         key = digest(
-            model.estimator.key,
-            features.key_of(probes),
-            items.side.identities[items.gallery(part)],
-            by_network,
+            model.estimator.key, features.key_of(probes), references.ids, by_network, pipeline_code()
         )
         entry = bench.cached("classification", key, compute)
-        return dense_scores(digest(key, pipeline_code()), lambda: entry.value["values"], items, part)
+        return dense_scores(key, lambda: entry.value["values"], items, part)
 
     return System(items, scores, (*features.models, model_for("test")))
 
 
 def dense_scores(key: str, values: Callable[[], np.ndarray], items: Items, part: str) -> Lazy[Scores]:
-    probes = items.side.take(items.probes(part))
-    key = digest(key, probes.ids, probes.identities, probes.people, items.side.people[items.gallery(part)])
-    return Lazy(key, lambda: Scores.dense(values(), probes, items.references(part)))
+    probes, references = items.side.take(items.probes(part)), items.references(part)
+    if len(probes) * len(references) > MAX_TRIALS:
+        raise UserError(
+            f"{len(probes):,} probes against {len(references):,} references are more than the limit of "
+            f"{MAX_TRIALS:,} trials in a fold. Test on a smaller share, or in more folds."
+        )
+    return Lazy(
+        digest(key, probes.columns, references.columns), lambda: Scores.dense(values(), probes, references)
+    )
 
 
 def on_presentations(system: System, presentations: Items, modality: str) -> System:
     """One modality's scores for each presentation, joined by id: NaN where the modality is missing."""
+    samples, members = system.items, presentations.members[modality]
 
     @cache
     def scores(part: str) -> Lazy[Scores]:
-        own = system.scores(part)
-        members = presentations.members[modality][presentations.probes(part)]
-        _refuse_too_many(len(members), len(set(presentations.side.identities[presentations.gallery(part)])))
+        own, references = system.scores(part), presentations.reference_rows(part)
+        labels = np.append(samples.labels, "")[members] if samples.all_pairs else presentations.labels
+        rows = _places(members[presentations.probes(part)], samples.probes(part))
+        columns = _places(labels[references], samples.references(part).ids)
 
         def values() -> np.ndarray:
-            references = presentations.references(part)
-            shown = np.full((len(system.items.probes(part)) + 1, len(references)), np.nan)
-            shown[:-1, np.searchsorted(references.ids, system.items.references(part).ids)] = own.value.values
-            return shown[np.where(members >= 0, np.searchsorted(system.items.probes(part), members), -1)]
+            return np.pad(own.value.values, (0, 1), constant_values=np.nan)[np.ix_(rows, columns)]
 
-        references = presentations.side.identities[presentations.gallery(part)]
-        return dense_scores(digest(own.key, members, references), values, presentations, part)
+        return dense_scores(digest(own.key, rows, columns), values, presentations, part)
 
     return System(presentations, scores, system.models)
 
 
-def _refuse_too_many(probes: int, references: int) -> None:
-    if probes * references > MAX_TRIALS:
-        raise UserError(
-            f"{probes:,} probes against {references:,} identities are more than the limit of {MAX_TRIALS:,} "
-            "trials in a fold. Test on a smaller share, or in more folds."
-        )
+def _places(wanted: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Where each value stands in a sorted array, or -1."""
+    return np.where(np.isin(wanted, among), np.searchsorted(among, wanted), -1)
+
+
+def each_pair_once(square: Lazy[Scores]) -> Lazy[Scores]:
+    """From all probes against all, the list without a sample against itself or a pair's mirror image."""
+
+    def compute() -> Scores:
+        scores = square.value
+        probes, references = scores.sides
+        pairs = np.nonzero(np.searchsorted(references.ids, probes.ids)[:, None] < np.arange(len(references)))
+        return Scores(scores.values[pairs], scores.genuine[pairs], probes, references, (pairs[0], pairs[1]))
+
+    return Lazy(digest("each pair once", square.key), compute)

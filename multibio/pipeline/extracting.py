@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -46,9 +47,7 @@ class Features:
         return Selection(self.entry.value["values"], self.rows[chosen])
 
     def key_of(self, chosen: np.ndarray) -> str:
-        return digest(
-            self.entry.key, self.rows[chosen], self.items.side.ids[chosen], self.items.side.identities[chosen]
-        )
+        return digest(self.entry.key, self.rows[chosen], self.items.side.ids[chosen])
 
 
 def images_of(images: Images, split: Split, bench: Workbench) -> Features:
@@ -87,7 +86,9 @@ def extract(extractor: Config, features: Features, seed: int, bench: Workbench) 
     """Fit each step that learns on the training part, and apply it to every part."""
     for stage in steps(extractor, bench):
         if stage.traits["learns"]:
-            model = fit(stage, features, features.items.rows(TRAIN), seed, bench)
+            model = fit(
+                stage, features, features.items.rows(TRAIN), features.items.side.identities, seed, bench
+            )
             features = _apply_to_split(model, features, bench)
         else:
             features = _apply_to_all(
@@ -103,22 +104,22 @@ def transfer(pretrained: Features, features: Features, bench: Workbench) -> Feat
     return features
 
 
-def fit(stage: Stage, features: Features, chosen: np.ndarray, seed: int, bench: Workbench) -> Model:
-    identities = features.items.side.identities
+def fit(
+    stage: Stage, features: Features, chosen: np.ndarray, labels: np.ndarray, seed: int, bench: Workbench
+) -> Model:
     chosen = features.present(chosen)
-    if len(set(identities[chosen])) < 2:
+    if len(set(labels[chosen])) < 2:
         raise UserError(
             f"{stage.name} needs usable {features.label} samples of two or more identities to learn from."
         )
     checked = features.present(features.items.rows(VALIDATION_PROBE))
-    checked = checked[np.isin(identities[checked], identities[chosen])]
-    key = digest(stage.seeded_key(seed), features.key_of(chosen), features.key_of(checked))
+    checked = checked[np.isin(labels[checked], labels[chosen])]
+    fitted_on = [(features.key_of(rows), labels[rows]) for rows in (chosen, checked)]
+    key = digest(stage.seeded_key(seed), fitted_on)
 
-    def fitted(checkpoints: Any = None) -> Any:
-        validation = (features.of(checked), identities[checked]) if len(checked) else None
-        return fitting.fit(
-            stage.build(seed), (features.of(chosen), identities[chosen]), validation, checkpoints
-        )
+    def fitted(checkpoints: Path | None = None) -> Any:
+        validation = (features.of(checked), labels[checked]) if len(checked) else None
+        return fitting.fit(stage.build(seed), (features.of(chosen), labels[chosen]), validation, checkpoints)
 
     if not stage.traits["keeps_state"]:
         return Model(stage, Lazy(key, fitted))

@@ -1,6 +1,7 @@
 """Several modalities → one, before the classifier or after it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -68,17 +69,44 @@ def fuse_scores(
 
         return Lazy(digest(stage.seeded_key(seed), keys(DEVELOPMENT), pipeline_code()), compute)
 
+    def apply(fitted: Any, values: np.ndarray, genuine: np.ndarray) -> np.ndarray:
+        with bench.timing("fusion"):
+            return fitted.decision_function(
+                values, *([genuine] if getattr(fitted, "uses_labels", False) else [])
+            )
+
+    def cross_fitted(values: np.ndarray, trials: Scores) -> np.ndarray:
+        """Each half of the people is fused by a rule fitted on the other, so that rules compare fairly."""
+        half = np.unique(trials.sides[0].people, return_inverse=True)[1] % 2 == 0
+        half = half if trials.pairs is None else half[trials.pairs[0]]
+        fused = np.empty(trials.values.shape)
+        for own in (half, ~half):
+            with bench.timing("fusion"):
+                fitted = stage.build(seed).fit(values[~own], trials.genuine[~own])
+            fused[own] = apply(fitted, values[own], trials.genuine[own])
+            if stage.traits["level"] == "score":  # the two rules' scores need one scale
+                fused[own] = _quantiles(fused[own], apply(fitted, values[~own], trials.genuine[~own]))
+        return fused
+
     @cache
     def scores(part: str) -> Lazy[Scores]:
         def compute() -> Scores:
+            if part == "validation":
+                values, trials = stacked(part)
+                return replace(trials, values=cross_fitted(values, trials))
             fitted, (values, trials) = rule().value, stacked(part)
-            labels = [trials.genuine] if getattr(fitted, "uses_labels", False) else []
-            with bench.timing("fusion"):
-                fused = fitted.decision_function(values, *labels)
-            return Scores(fused, trials.genuine, trials.probes, trials.references, trials.pairs)
+            return replace(trials, values=apply(fitted, values, trials.genuine))
 
-        return Lazy(digest(rule().key, keys(part)), compute)
+        return Lazy(digest(rule().key, keys(part), part), compute)
 
-    return System(
-        systems[0].items, scores, tuple(model for system in systems for model in system.models)
-    ), rule
+    models = tuple(model for system in systems for model in system.models)
+    return System(systems[0].items, scores, models), rule
+
+
+def _quantiles(scores: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Where the scores fall among the known ones, from 0 to 1, and beyond that by their distance."""
+    steps, counts = np.unique(known[np.isfinite(known)], return_counts=True)
+    if not len(steps):
+        return scores
+    beyond = scores - np.clip(scores, steps[0], steps[-1])
+    return np.interp(scores, steps, (np.cumsum(counts) - counts / 2) / counts.sum()) + beyond

@@ -11,7 +11,7 @@ from typing import Any
 
 from multibio.cache.keys import digest
 from multibio.pipeline.cell import Cell
-from multibio.pipeline.classifying import System, classify, on_presentations
+from multibio.pipeline.classifying import System, classify, each_pair_once, on_presentations
 from multibio.pipeline.extracting import Features, extract, images_of, transfer
 from multibio.pipeline.fusing import DEVELOPMENT, fuse_features, fuse_scores
 from multibio.pipeline.preprocessing import Images, preprocess
@@ -31,7 +31,7 @@ class Fitted:
 
 
 class Pipeline:
-    """One cell. Samples are read, split and preprocessed at once; the rest waits until scores are asked for."""
+    """One cell. Samples are read, split and preprocessed at once. The rest waits until it is needed."""
 
     def __init__(self, cell: Cell, bench: Workbench) -> None:
         self.cell, self.bench = cell, bench
@@ -87,20 +87,21 @@ class Pipeline:
         """The system, with development scores: the validation part's, or else out-of-fold ones."""
         system = make(fold, seed)
 
+        def trials(of: System, part: str) -> Lazy[Scores]:
+            return each_pair_once(of.scores(part)) if of.items.all_pairs else of.scores(part)
+
         @cache
         def scores(part: str) -> Lazy[Scores]:
-            if part == DEVELOPMENT and self.cell.splits["fit_fusion_on_test"]:
-                return system.scores("test")
-            if part not in (DEVELOPMENT, "validation"):
-                return system.scores(part)
-            if len(system.items.probes("validation")):
-                return system.scores("validation")
-            return pooled([make(inner, seed).scores("test") for inner in fold.inner])
+            if part == DEVELOPMENT:
+                return scores("test" if self.cell.splits["fit_fusion_on_test"] else "validation")
+            if part == "validation" and not len(system.items.probes(part)):
+                return pooled([trials(make(inner, seed), "test") for inner in fold.inner])
+            return trials(system, part)
 
         return replace(system, scores=scores)
 
     def _pretraining(self, modality: str) -> "Pipeline":
-        """An ordinary run on the extractor's own data set, so it is shared with any cell that is the same run."""
+        """An ordinary run on the extractor's own data set, shared with any cell that is the same run."""
         extractor = dict(self.extractors[modality])
         pretrain = extractor.pop("pretrain")
         changes = {"modality": {"other": pretrain["modality"]}, "extractor": {"other": extractor}}

@@ -94,7 +94,8 @@ def _prepare(modality: Modality, samples: list[Sample], label: str) -> Entry:
                             continue
                         if (shape := shape or result.image.shape) != result.image.shape:
                             raise UserError(
-                                f"{sample.path} gives values of shape {result.image.shape}, but the samples before it {shape}."
+                                f"{sample.path} gives values of shape {result.image.shape}, "
+                                f"but the samples before it {shape}."
                             )
                         record["ids"].append(sample.id)
                         pixels.update(result.image.tobytes())

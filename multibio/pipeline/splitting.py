@@ -1,7 +1,7 @@
 """Samples → Split: draw, assign roles, augment, pair, and check."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -51,7 +51,7 @@ class Fold:
                 "Fusion and thresholds are fitted on held-out scores, and this split has none. "
                 "Give it a validation part, or two or more training samples an identity."
             )
-        splits = [Split(train.assign(role=role), self.split.draw, fold) for fold, role in enumerate(roles)]
+        splits = [replace(self.split, table=train.assign(role=role)) for role in roles]
         return [Fold(split, self.pairing, 0, self.seed, self.copies[:0]) for split in splits]
 
 
@@ -97,14 +97,16 @@ def _split(parts: Config, table: pd.DataFrame, draw: int, seed: int, missing: fl
     folds = []
     for number, roles in enumerate(parts["roles"].split(table, seed)):
         rows = table.assign(role=roles)
-        copies = roles[:0] if parts["augment_first"] else copies_across_roles(rows)
+        copies = roles[:0] if parts["augment_first"] else copies_across_roles(rows, parts["all_pairs"])
         rows.loc[copies.index, "role"] = UNUSED
         if not (rows["role"] == TEST_PROBE).any():
             raise UserError(
                 "The split leaves nothing to test. Each identity needs two or more different samples."
             )
         rows = rows if parts["augment_first"] else augmented(rows, False)
-        folds.append(Fold(Split(rows, draw, number), parts["pairing"], missing, seed, copies))
+        folds.append(
+            Fold(Split(rows, draw, number, parts["all_pairs"]), parts["pairing"], missing, seed, copies)
+        )
     return folds
 
 

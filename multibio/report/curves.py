@@ -21,6 +21,7 @@ AXIS_LABELS = {
     "cmc": ("Rank", "Identification rate (%)"),
     "det": ("False match rate (%)", "False non-match rate (%)"),
     "roc": ("False match rate (%)", "True match rate (%)"),
+    "fnir": ("False positive identification rate (%)", "False negative identification rate (%)"),
     "threshold": ("Threshold", "Accuracy (%)"),
     "training": ("Epoch", "Accuracy (%)"),
     "missing": ("Share missing (%)", "Error rate (%)"),
@@ -45,7 +46,7 @@ def draw_curves(plot: LinePlot) -> Figure:
     x_scale, y_scale = _scales(axes, plot)
     for series in plot.series:
         style = {**styles[series.label], "dashes": dashes.get(series.protocol, ())}
-        if len(series.x) <= 12 and plot.kind not in ("det", "roc"):
+        if len(series.x) <= 12 and plot.kind not in ("det", "roc", "fnir"):
             style = {"marker": "o", **style, "markevery": None}
         axes.plot(x_scale(np.asarray(series.x, float)), y_scale(np.asarray(series.y, float)), **style)
     axes.set(xlabel=AXIS_LABELS[plot.kind][0], ylabel=AXIS_LABELS[plot.kind][1])
@@ -80,7 +81,7 @@ def _frame(styles: dict[str, dict]) -> tuple[Figure, Axes]:
 def _scales(axes: Axes, plot: LinePlot) -> tuple[Scale, Scale]:
     """Set the axes up for this kind of plot, and return what takes x and y to them."""
     xs, ys = [series.x for series in plot.series], [series.y for series in plot.series]
-    if plot.kind == "det":
+    if plot.kind in ("det", "fnir"):
         top = 0.6 if max(map(_equal_error, plot.series), default=0) < 0.4 else 0.95
         marks = [0.05, 0.2, 0.5, 0.8, 0.95]
         x_scale = _rate_axis(axes.xaxis, xs, ndtri, marks, top)

@@ -7,15 +7,7 @@ import numpy as np
 import pandas as pd
 
 from multibio.errors import UserError
-from multibio.splits.units import (
-    amount,
-    column,
-    distinct,
-    generator,
-    identity_groups,
-    shuffled,
-    smallest_units,
-)
+from multibio.splits.units import amount, column, distinct, generator, hands, shuffled
 from multibio.values.split import PROBES, TEST_PROBE, TRAIN, UNUSED, VALIDATION_PROBE
 
 
@@ -38,24 +30,31 @@ class RandomSplit:
     def split(self, table: pd.DataFrame, seed: int) -> list[pd.Series]:
         if (self.train is None) == (self.test is None):
             raise UserError("Give one of splits.train and splits.test, and set the other to null.")
+        roles = pd.Series(TRAIN, table.index, dtype=object)
+        special = table["modality"].isin(self.by_modality)
+        rules = [
+            (replace(self, **sizes), table["modality"] == name) for name, sizes in self.by_modality.items()
+        ]
+        for rule, own in [(self, ~special), *rules]:
+            if own.any():
+                roles[own] = rule._deal_all(table[own], seed)
+        return [self._withhold_strangers(roles, table, seed)]
+
+    def _deal_all(self, table: pd.DataFrame, seed: int) -> np.ndarray:
         roles = np.full(len(table), TRAIN, dtype=object)
-        units = smallest_units(table)
-        groups = column(table, self.keep_apart).to_numpy(object) if self.keep_apart else units
-        rules = {name: replace(self, **sizes) for name, sizes in self.by_modality.items()}
-        places = {name: table.get(rule.blocks_of) for name, rule in rules.items()}
-        for identity, modality, rows in identity_groups(table, self.keep_apart):
-            rule, rng = rules.get(modality, self), generator(seed, identity, modality)
-            place = places[modality] if modality in rules else table.get(self.blocks_of)
-            in_blocks = place is not None and place.iloc[rows].notna().all()
-            if in_blocks:
-                rows = rows[np.argsort(-place.iloc[rows].to_numpy(float), kind="stable")]
-            roles[rows] = rule._deal(units[rows], groups[rows], None if in_blocks else rng)
-        return [self._withhold_strangers(pd.Series(roles, table.index), table, seed)]
+        places = np.asarray(table.get(self.blocks_of, np.full(len(table), np.nan)), dtype=float)
+        for hand in hands(table, self.keep_apart, seed):
+            if np.isnan(places[hand.rows]).any():
+                roles[hand.rows] = self._deal(hand.units, hand.groups, hand.rng)
+            else:
+                last_first = np.argsort(-places[hand.rows], kind="stable")
+                roles[hand.rows[last_first]] = self._deal(
+                    hand.units[last_first], hand.groups[last_first], None
+                )
+        return roles
 
     def _deal(self, units: np.ndarray, groups: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
         roles = np.full(len(units), TRAIN, dtype=object)
-        if len(distinct(groups)) < 2:
-            groups = units
         total = len(distinct(groups))
         sizes = (self.train or 0, self.validation, self.test or 0)
         shared = total - int(sum(size for size in sizes if size >= 1))
@@ -96,13 +95,10 @@ class KFold:
         if self.folds < 2:
             raise UserError(f"splits.folds must be 2 or more, not {self.folds}.")
         folds = np.full(len(table), -1)
-        units = smallest_units(table)
-        groups = column(table, self.keep_apart).to_numpy(object) if self.keep_apart else units
-        for identity, modality, rows in identity_groups(table, self.keep_apart):
-            own = groups[rows] if len(distinct(groups[rows])) > 1 else units[rows]
-            order = shuffled(own, generator(seed, identity, modality))
+        for hand in hands(table, self.keep_apart, seed):
+            order = {group: place for place, group in enumerate(shuffled(hand.groups, hand.rng))}
             if len(order) > 1:  # a lone sample can only be trained on
-                folds[rows] = [order.index(unit) % self.folds for unit in own]
+                folds[hand.rows] = [order[group] % self.folds for group in hand.groups]
         return [
             pd.Series(np.where(folds == fold, TEST_PROBE, TRAIN), table.index)
             for fold in range(folds.max() + 1)

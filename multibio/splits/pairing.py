@@ -53,8 +53,8 @@ class AllCombinations:
         )
         if count > MAX_PRESENTATIONS:
             raise UserError(
-                f"All combinations would be {count:,.0f} presentations, and the limit is {MAX_PRESENTATIONS:,}. "
-                "Pair the samples in order or at random."
+                f"All combinations would be {count:,.0f} presentations, and the limit is "
+                f"{MAX_PRESENTATIONS:,}. Pair the samples in order or at random."
             )
         return _join(tables, KEYS)
 
@@ -111,4 +111,4 @@ def presentations(pairs: pd.DataFrame, split: Split, missing: float, seed: int) 
         & ((rows >= 0).sum(1) > 1)
     )
     rows[losing, (rng.random(rows.shape) * (rows >= 0)).argmax(1)[losing]] = -1
-    return Items.of(pairs.set_axis(names), dict(zip(split.samples, rows.T, strict=True)))
+    return Items.of(pairs.set_axis(names), split.all_pairs, dict(zip(split.samples, rows.T, strict=True)))

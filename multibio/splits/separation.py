@@ -26,9 +26,10 @@ def separation(table: pd.DataFrame) -> str:
     return "image"
 
 
-def copies_across_roles(table: pd.DataFrame) -> pd.Series:
-    """For each file that is identical to another one in a later role, that other file's id."""
+def copies_across_roles(table: pd.DataFrame, all_pairs: bool) -> pd.Series:
+    """For each file that would be matched with, or trained on before, a copy of itself: that copy's id."""
     used = table[(table["role"] != UNUSED) & table["original"].duplicated(keep=False)]
     ranked = used.assign(rank=used["role"].map(ROLE_PRECEDENCE.index)).sort_values("rank", kind="stable")
     first = ranked.groupby("original")[["rank", "source"]].transform("first")
-    return first["source"][(first["rank"] != ranked["rank"]) & (first["source"] != ranked["source"])]
+    opposed = (first["rank"] != ranked["rank"]) | (all_pairs & (ranked["role"] != TRAIN))
+    return first["source"][opposed & (first["source"] != ranked["source"])]

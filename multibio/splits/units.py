@@ -1,6 +1,7 @@
 """What must stay together when an identity's samples are dealt out, and in which order."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from zlib import crc32
 
 import numpy as np
@@ -29,16 +30,30 @@ def smallest_units(table: pd.DataFrame) -> np.ndarray:
     return np.where(augmented, table.index, table["original"])
 
 
-def identity_groups(table: pd.DataFrame, keep_apart: str | None) -> Iterator[tuple[str, str, np.ndarray]]:
-    """Yield (identity, modality, rows). Modalities that were recorded together are one group, named ""."""
+@dataclass(frozen=True)
+class Hand:
+    """One identity's samples, as they are dealt out."""
+
+    rows: np.ndarray
+    units: np.ndarray
+    groups: np.ndarray  # of `keep_apart` where the identity has several, else the units
+    rng: np.random.Generator
+
+
+def hands(table: pd.DataFrame, keep_apart: str | None, seed: int) -> Iterator[Hand]:
+    """Modalities that were recorded together are dealt together, and the others each on their own."""
+    units, owners = smallest_units(table), table["owner"].to_numpy(object)
+    groups = column(table, keep_apart).fillna("").to_numpy(object) if keep_apart else units
     together = "presentation" in table
     if keep_apart and not together:
-        known = table[column(table, keep_apart) != ""]
-        together = bool(known.groupby(["owner", keep_apart])["modality"].nunique().gt(1).any())
+        together = bool(table[groups != ""].groupby(["owner", keep_apart])["modality"].nunique().gt(1).any())
     modalities = np.full(len(table), "") if together else table["modality"]
-    groups = table.groupby([table["identity"], modalities]).indices
-    for (identity, modality), rows in groups.items():
-        yield identity, modality, rows
+    for (identity, modality), rows in table.groupby([table["identity"], modalities]).indices.items():
+        if keep_apart and len(distinct(groups[rows])) > 1:
+            # Seeded by the person, so that one sitting has one role for all her fingers.
+            yield Hand(rows, units[rows], groups[rows], generator(seed, owners[rows[0]], modality))
+        else:
+            yield Hand(rows, units[rows], units[rows], generator(seed, identity, modality))
 
 
 def distinct(units: np.ndarray) -> list:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from multibio.errors import UserError
 from multibio.splits.closed_set import RandomSplit
@@ -15,27 +17,50 @@ from multibio.values.split import TEST_ENROL, TEST_PROBE, TRAIN, UNUSED
 class SubjectDisjoint:
     """Deal people out to training, validation and test. A size is a share (below 1) or a count."""
 
-    test: float
+    test: float | str  # or a condition on the samples' columns, such as "number > 53"
     validation: float
     enrol: float  # of each identity's samples or captures; the rest are probes
     strangers: float = 0  # of each part's people, who are probes but never enrolled
     keep_apart: str | None = None  # a column whose groups enrolment and probes do not share
 
     def split(self, table: pd.DataFrame, seed: int) -> list[pd.Series]:
-        people = shuffled(np.unique(table["person"]), generator(seed, "people"))
-        test, validation = amount(self.test, len(people)), amount(self.validation, len(people))
-        if test < 2 or validation == 1 or test + validation > len(people):
+        families = _families(table)
+        everyone = shuffled(np.unique(families), generator(seed, "people"))
+        if isinstance(self.test, str):
+            tested = set(families[_meets(table, self.test)])
+            everyone.sort(key=lambda family: family not in tested)
+        test = len(tested) if isinstance(self.test, str) else amount(self.test, len(everyone))
+        validation = amount(self.validation, len(everyone))
+        if test < 2 or validation == 1 or test + validation > len(everyone):
             raise UserError(
-                f"{len(people)} people are too few to test on {test} and validate on {validation} others. "
-                "Each part needs two or more. Change splits.test and splits.validation, or use splits=closed_set."
+                f"{len(everyone)} people are too few to test on {test} and validate on {validation} others. "
+                "Each part needs two or more. Change splits.test and splits.validation, "
+                "or use splits=closed_set."
             )
-        enrolled = RandomSplit(train=self.enrol, keep_apart=self.keep_apart).split(table, seed)[0] == TRAIN
+        enrolling = RandomSplit(train=self.enrol, keep_apart=self.keep_apart)
+        enrolled = enrolling.split(table, seed)[0] == TRAIN if self.enrol else False
         roles = pd.Series(TRAIN, table.index, dtype=object)
-        for part, members in (("test", people[:test]), ("validation", people[test : test + validation])):
+        for part, members in (("test", everyone[:test]), ("validation", everyone[test : test + validation])):
             known = members[amount(self.strangers, len(members)) :]
-            roles[table["person"].isin(members)] = f"{part}_probe"
-            roles[table["person"].isin(known) & enrolled] = f"{part}_enrol"
+            roles[np.isin(families, members)] = f"{part}_probe"
+            roles[np.isin(families, known) & enrolled] = f"{part}_enrol"
         return [roles]
+
+
+def _families(table: pd.DataFrame) -> np.ndarray:
+    """A number for each person. Chimeric people who have fingers or eyes of one real person share theirs."""
+    people, owners = (pd.factorize(table[name], sort=True)[0] for name in ("person", "owner"))
+    links = coo_array((np.ones(len(table)), (people, owners)))
+    return connected_components(links @ links.T)[1][people]
+
+
+def _meets(table: pd.DataFrame, condition: str) -> np.ndarray:
+    try:
+        return table.infer_objects().eval(condition).to_numpy(bool)
+    except Exception as error:  # pandas raises many kinds
+        raise UserError(
+            f"splits.test is not a share, a count or a condition on the samples: {error}"
+        ) from None
 
 
 @dataclass

@@ -50,12 +50,12 @@ class Series:
 
 @dataclass(frozen=True)
 class LinePlot:
-    """Rates are fractions. x and y by kind: cmc (rank, rate), det and roc (FMR, FNMR), threshold
-    (threshold, accuracy), training (epoch, accuracy), missing (share missing, error rate)."""
+    """Rates are fractions. x and y by kind: cmc (rank, rate), det and roc (FMR, FNMR), fnir (FPIR, FNIR),
+    threshold (threshold, accuracy), training (epoch, accuracy), missing (share missing, error rate)."""
 
     name: str  # unique in the run, and safe as a file name
     title: str
-    kind: Literal["cmc", "det", "roc", "threshold", "training", "missing"]
+    kind: Literal["cmc", "det", "roc", "fnir", "threshold", "training", "missing"]
     series: list[Series]
 
 

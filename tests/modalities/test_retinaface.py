@@ -10,21 +10,6 @@ from multibio.modalities.retinaface_network import RetinaFaceNetwork
 from multibio.values.samples import Sample
 
 
-@pytest.fixture(scope="module")
-def weights(tmp_path_factory):
-    """A checkpoint that sees no face anywhere, saved as the ResNet one is, from a parallel model."""
-    network = RetinaFaceNetwork("mobilenet0.25")
-    with torch.no_grad():
-        for parameter in network.parameters():
-            parameter.zero_()
-        for head in network.ClassHead:
-            head.conv1x1.bias[::2] = 9
-    path = tmp_path_factory.mktemp("weights") / "blind.pth"
-    state = {**network.state_dict(), "LandmarkHead.0.conv1x1.bias": torch.zeros(20)}
-    torch.save({f"module.{name}": value for name, value in state.items()}, path)
-    return path
-
-
 @pytest.fixture
 def modality(weights):
     return RetinaFace("mobilenet0.25", weights, 48, 48, 0.25, 0.5, 3, True)

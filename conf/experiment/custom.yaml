@@ -1,0 +1,88 @@
+# @package _global_
+defaults:
+  - override /dataset: custom
+  - override /splits: subject_disjoint
+
+experiment:
+  title: Single modalities and their fusion
+  summary: >-
+    Every system is measured on the same trials. A presentation that lacks a modality is fused from the others,
+    and counts as a failure for that modality alone. Nothing is fitted or chosen on the test part.
+  headline: [[recommended, "", Accuracy], [recommended, "", EER]]
+  tables:
+    comparison:
+      title: Each modality and each fusion
+      compare: true
+      each_modality: rows
+      rows:
+        Concatenated features: fusion=concatenate
+        CCA of features: fusion=cca
+        Sum: {set: fusion=sum, each: &normalisers {min-max: fusion.normaliser=min_max, z-score: fusion.normaliser=z_score, tanh: fusion.normaliser=tanh}}
+        Weighted sum: {set: fusion=weighted_sum, each: *normalisers}
+        Min: {set: fusion=min, each: *normalisers}
+        Max: {set: fusion=max, each: *normalisers}
+        # These need scores from 0 to 1, which z-scores are not.
+        Product: {set: fusion=product, each: &bounded {min-max: fusion.normaliser=min_max, tanh: fusion.normaliser=tanh}}
+        Weighted product: {set: fusion=weighted_product, each: *bounded}
+        Frank t-norm: {set: fusion=frank, each: *bounded}
+        Yager t-norm: {set: fusion=yager, each: *bounded}
+        Schweizer–Sklar t-norm: {set: fusion=schweizer_sklar, each: *bounded}
+        Perceptron: fusion=perceptron
+        Logistic: fusion=logistic
+        Likelihood ratio: fusion=likelihood_ratio
+        Borda count: fusion=borda
+        Highest rank: fusion=highest_rank
+        AND: fusion=and
+        OR: fusion=or
+        Majority: fusion=majority
+      columns:
+        Accuracy: metric=accuracy
+        EER: metric=eer
+        Validation EER: metric=validation_eer
+    recommended:
+      title: The recommended system
+      note: HTER, FMR and FNMR are at a threshold set on validation data.
+      recommended: rows
+      columns:
+        Accuracy: metric=accuracy
+        EER: metric=eer
+        HTER: metric=hter
+        FMR: metric=fmr
+        FNMR: metric=fnmr
+      plots: [{kind: confusion}]
+    verification:
+      title: Verification
+      each_modality: rows
+      recommended: rows
+      columns:
+        EER: metric=eer
+        AUC: metric=auc
+        FNMR at FMR 1%: metric=fnmr_at_fmr_0.01
+        FNMR at FMR 0.1%: metric=fnmr_at_fmr_0.001
+        Failure to acquire: metric=fta
+      plots: [{kind: det, columns: [EER]}]
+    identification:
+      title: Identification
+      note: FNIR needs people who are never enrolled, as splits=open_set has.
+      each_modality: rows
+      recommended: rows
+      columns:
+        Rank 1: metric=accuracy
+        Rank 5: metric=rank5
+        Macro F1: metric=f1
+        FNIR at FPIR 10%: metric=fnir_at_fpir_0.1
+      plots: [{kind: cmc, columns: [Rank 1]}, {kind: fnir, columns: [Rank 1]}]
+    missing:
+      title: EER when test presentations lose one more modality
+      fused_only: true
+      set: metric=eer
+      rows: {0%: missing=0, 25%: missing=0.25, 50%: missing=0.5, 75%: missing=0.75, 100%: missing=1}
+      each_modality: columns
+      recommended: columns
+      plots: [{kind: missing}]
+    by:
+      title: EER by
+      breakdown: true
+      set: metric=eer
+      each_modality: columns
+      recommended: columns

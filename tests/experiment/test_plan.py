@@ -1,0 +1,91 @@
+import re
+import shlex
+
+import pytest
+from hydra import initialize_config_module
+
+from multibio.experiment.overrides import for_hydra, parse
+from multibio.experiment.plan import Planner
+
+
+@pytest.fixture(autouse=True)
+def hydra():
+    with initialize_config_module("multibio.conf", version_base="1.3"):
+        yield
+
+
+def plan(experiment, name, *overrides):
+    planner = Planner(experiment, [parse(text) for text in ("protocols=[strict]", *overrides)])
+    table = planner.table(name, planner.description["tables"][name])
+    return planner, table, {(slot.row, slot.column): table.published(slot.row, slot) for slot in table.slots}
+
+
+@pytest.mark.parametrize(
+    ("overrides", "expected"),
+    [
+        (["classifier=knn"], {"K-nearest neighbours": 0.64}),
+        (
+            ["classifier=knn", "seed=3", "data_root=/else where", "extractor/face=pixels"],
+            {"K-nearest neighbours": 0.64},
+        ),
+        (["classifier=knn", "extractor/gait=pixels"], {"K-nearest neighbours": None}),
+        (["classifier=knn", "classifier.n_neighbors=1"], {"K-nearest neighbours": None}),
+        (["classifier=knn", "trainer.epochs=1"], {"K-nearest neighbours": None}),
+        (["classifier=cosine"], {"classifier=cosine": None}),
+    ],
+)
+def test_narrowing_keeps_published_only_for_the_papers_method(overrides, expected):
+    published = plan("face_gait_casia", "table4", *overrides)[2]
+    assert {row: figure for (row, _), figure in published.items()} == expected
+
+
+def test_narrowing_one_of_several_swept_settings():
+    rows = {row for row, _ in plan("face_iris", "table3", "extractor.face.ssa.window=9")[2]}
+    assert len(rows) == 5 and all(row.startswith("M = 9") for row in rows)
+    published = plan("face_iris", "table3", "extractor.face.ssa.window=7", "splits.train=2")[2]
+    assert len(published) == 5 and set(published.values()) == {None}
+
+
+def test_replacing_a_part_drops_the_sweep_of_its_settings():
+    published = plan("face_iris", "table3", "extractor/face=pixels")[2]
+    assert published == {
+        ("extractor/face=pixels", column): None for column in ("1 image", "2 images", "3 images")
+    }
+
+
+@pytest.mark.parametrize(
+    ("experiment", "name"),
+    [
+        ("face_gait_casia", "table3"),
+        ("face_gait_casia", "table8"),
+        ("face_iris", "table6"),
+        ("face_vein", "impostors"),
+    ],
+)
+def test_a_figures_command_gives_that_figure_alone(experiment, name):
+    planner, table, published = plan(experiment, name)
+    slot = table.slots[-2]
+    _, again, figures = plan(experiment, name, *shlex.split(planner.command(table, slot))[2:])
+    assert figures == {(slot.row, slot.column): published[slot.row, slot.column]}
+    assert again.slots[0].cell.method == slot.cell.method
+
+
+@pytest.mark.parametrize(
+    ("experiment", "numbers"),
+    [("face_gait_casia", range(1, 10)), ("face_vein", range(1, 9)), ("face_iris", range(2, 7))],
+)
+def test_every_results_table_of_each_paper_has_a_config(experiment, numbers):
+    planner = Planner(experiment, [])
+    specs = planner.description["tables"]
+    assert [name for name in specs if re.fullmatch(r"table\d+", name)] == [f"table{n}" for n in numbers]
+    for name, spec in specs.items():
+        slots = planner.table(name, spec).slots
+        if not spec.get("by_layer"):
+            assert set(spec.get("published", {})) <= {slot.row for slot in slots}
+        for figures in (*spec.get("published", {}).values(), *spec.get("quoted", {}).values()):
+            assert len(figures) == len({slot.column for slot in slots})
+
+
+@pytest.mark.parametrize("path", ["/a b/é (2)", "C:\\data\\it's\\", "/x=y/#1", "~/données"])
+def test_paths_need_no_quotes(path):
+    assert parse(for_hydra(f"data_root={path}")).value == path
