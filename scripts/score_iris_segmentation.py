@@ -63,10 +63,12 @@ def score(folder: Path, table: Path, iris_radius: list[float] | None) -> None:
     worst = np.maximum(np.hypot(errors[..., 0], errors[..., 1]), errors[..., 2])
     print(f"{len(paths)} images, {np.isinf(worst[:, 0]).sum()} not segmented (counted as misses)")
     print(f"{len(paths) / wall:.0f} images/s on two threads, {1000 * cpu / len(paths):.1f} ms of CPU each")
-    print("Centre (by distance) and radius within:\npixels   pupil    iris    both")
+    print("Centre (by distance) and radius within; last, both circles' x, y and radius each within:")
+    print("pixels   pupil    iris    both    each")
     for tolerance in TOLERANCES:
         hits = worst <= tolerance
-        print(f"{tolerance:6}", *(f"{rate:7.1%}" for rate in (*hits.mean(axis=0), hits.all(axis=1).mean())))
+        rates = (*hits.mean(axis=0), hits.all(axis=1).mean(), (errors <= tolerance).all(axis=(1, 2)).mean())
+        print(f"{tolerance:6}", *(f"{rate:7.1%}" for rate in rates))
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -142,7 +142,7 @@ def test_the_scoring_script_counts_hits_misses_and_failures(tmp_path, capsys):
     score_segmentation([str(tmp_path), str(marks)])
     lines = capsys.readouterr().out.splitlines()
     assert lines[0].startswith("4 images, 1 not segmented")
-    assert ["5", "75.0%", "50.0%", "50.0%"] in [line.split() for line in lines]
+    assert ["5", "75.0%", "50.0%", "50.0%", "50.0%"] in [line.split() for line in lines]
     with pytest.raises(SystemExit, match="4 marked images are not under"):
         score_segmentation([str(tmp_path / "elsewhere"), str(marks)])
     marks.write_text("image,x\na,1\n")
