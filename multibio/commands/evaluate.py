@@ -98,7 +98,7 @@ def _check(options: argparse.Namespace) -> None:
 def _read(paths: list[Path], distance: bool) -> "ScoreFile":
     from multibio.scorefiles.read import read_scores
 
-    file = read_scores(*paths[:1], *paths[1:2], distance=distance)
+    file = read_scores(paths[0], next(iter(paths[1:]), None), distance)
     mend = "Leave out --distance." if distance else "If the scores are distances, add --distance."
     scoring.check_direction(paths[0], file.scores, mend + " The genuine file goes first." * any(paths[1:]))
     return file
@@ -153,13 +153,13 @@ def _print(
         "{n_genuine:,} genuine and {n_impostor:,} impostor trials, {n_failures:,} failures".format(**counts)
     )
     rows = [["metric", "value [95% interval]", "count", "failures as rejections" if rejected else "", ""]]
-    methods = {}
+    methods = set()
     for name, estimate in estimates.items():
         method, *remarks = estimate.ci_method.split("; ")
         if estimate.ci_low is None:
             remarks = [method]
         else:
-            methods[method] = None
+            methods.add(method)
         other = scoring.shown(name, rejected[name]) if name in rejected else ""
         rows.append([name, scoring.shown(name, estimate), _count(name, estimate), other, "; ".join(remarks)])
     print()

@@ -42,7 +42,7 @@ class WeightedSum(ScoreRule):
 
     def learn(self, scores: np.ndarray, genuine: np.ndarray) -> dict[str, float]:
         if self.weights is None:
-            slopes = np.maximum(log_odds_line(scores, genuine)[0], 0)
+            slopes = np.maximum(log_odds_line(scores, genuine).weights, 0)
             self.weights_ = slopes / slopes.sum() if slopes.any() else np.full(len(slopes), 1 / len(slopes))
         else:
             self.weights_ = _checked(self.weights, scores.shape[1])

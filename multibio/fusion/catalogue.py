@@ -4,7 +4,7 @@ from importlib.resources import files
 from pkgutil import resolve_name
 from typing import Any
 
-import yaml  # type: ignore[import-untyped]
+import yaml
 
 
 def shipped_rules() -> dict[str, Any]:

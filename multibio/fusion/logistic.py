@@ -1,6 +1,6 @@
 """Linear logistic fusion (Pigeon, Druyts and Verlinde 2000), and the same as one sigmoid neuron."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
@@ -11,7 +11,8 @@ from multibio.fusion.base import check_both_classes, numbered
 from multibio.fusion.evidence import EvidenceRule, Model
 
 
-class Line(NamedTuple):
+@dataclass(frozen=True)
+class Line:
     weights: np.ndarray
     bias: float
 

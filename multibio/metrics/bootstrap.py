@@ -38,18 +38,29 @@ class Bootstrap:
         self.weights = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(float)
 
     def people_among(self, probes: np.ndarray) -> int:
-        return np.count_nonzero(np.bincount(self._probe_people[probes]))
+        return int(np.count_nonzero(np.bincount(self._probe_people[probes])))
 
     def units_behind(self, trials: np.ndarray) -> int:
         """How many people gave the probes of these trials. Without ids, how many trials they are."""
         if self.scores.probes is None:
-            return np.count_nonzero(trials)
+            return int(np.count_nonzero(trials))
         pairs = self.scores.pairs
-        return self.people_among(trials.any(axis=1) if pairs is None else pairs[0][trials])
+        return self.people_among(np.asarray(trials.any(axis=1)) if pairs is None else pairs[0][trials])
 
     def count_probes(self, probes: np.ndarray, bins: np.ndarray, size: int) -> np.ndarray:
         """(draws, size): how many of these probes fall in each bin."""
         return self.weights @ self._table(self.probes[probes], bins, size)
+
+    def change_from_rivals(self, probes: np.ndarray, references: np.ndarray) -> np.ndarray:
+        """(draws,): misses added by drawing the rivals, given the trials that each decide a miss.
+
+        Part of the spread among rivals is chance, which drawing the probes has counted. That is taken out.
+        """
+        pairs = self._table(self.probes[probes], self._references[references], self.groups)
+        caused = pairs.sum(axis=0) - len(probes) / self.groups
+        spread = np.square(caused).sum()
+        lasting = max(0, 1 - np.square(pairs).sum() / spread) if spread else 0
+        return self.weights @ caused * sqrt(lasting)
 
     def count_accepted(self, trials: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
         """(draws, 1 + thresholds): how many of these trials there are, then how many reach each threshold."""

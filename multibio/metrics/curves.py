@@ -22,18 +22,18 @@ def cmc(scores: Scores) -> Curve:
 
 def det(scores: Scores) -> Curve:
     """FMR, rising, and FNMR."""
-    return _trade_off(ErrorCurve(scores.values, scores.genuine))
+    return trade_off(ErrorCurve(scores.values, scores.genuine))
 
 
 def recognition_det(scores: Scores) -> Curve:
     """FAR and FRR of a threshold on each probe's top score."""
-    return _trade_off(_recognition(scores))
+    return trade_off(_recognition(scores))
 
 
 def fnir_fpir(scores: Scores) -> Curve:
     """FPIR, rising, and FNIR at rank 1."""
     search = Search(scores)
-    return _trade_off(ErrorCurve(search.open_set_scores, search.enrolled))
+    return trade_off(ErrorCurve(search.open_set_scores, search.enrolled))
 
 
 def threshold_accuracy(scores: Scores) -> Curve:
@@ -67,7 +67,8 @@ def _thresholds(curve: ErrorCurve) -> np.ndarray:
     return landmarks[abs(landmarks) < np.finfo(landmarks.dtype).max]
 
 
-def _trade_off(curve: ErrorCurve) -> Curve:
+def trade_off(curve: ErrorCurve) -> Curve:
+    """FMR, rising, and FNMR, of scores that are already sorted."""
     thresholds = _thresholds(curve)[::-1]
     points = np.stack([curve.fmr(thresholds), curve.fnmr(thresholds)])
     fmr, fnmr = points[:, np.diff(points, prepend=np.nan).any(axis=0)]

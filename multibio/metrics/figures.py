@@ -71,7 +71,7 @@ class Figures:
             return self._recognition.figure(RECOGNITION[name])
         if name == "f1":
             return self._f1()
-        return self._hit_rate(self.search.ranks <= int(rank[1]) if rank else self.search.hits)
+        return self._hit_rate(int(rank[1]) if rank else 1)
 
     @cached_property
     def bootstrap(self) -> Bootstrap:
@@ -121,14 +121,22 @@ class Figures:
 
         return Thresholded(ErrorCurve(values, self.search.enrolled), threshold, accepted)
 
-    def _hit_rate(self, hits: np.ndarray) -> Figure:
+    def _hit_rate(self, rank: int) -> Figure:
         enrolled = self.search.enrolled
+        hits = self.search.hits if rank == 1 else self.search.ranks <= rank
 
         def resample() -> Draws:
             counts = self.bootstrap.count_probes(enrolled, hits[enrolled], 2)
-            return counts[:, 1] / counts.sum(axis=1), self.bootstrap.people_among(enrolled)
+            return counts[:, 1] / counts.sum(axis=1) - self._lost_to_rivals(
+                rank
+            ), self.bootstrap.people_among(enrolled)
 
-        return Figure(hits[enrolled].mean(), np.count_nonzero(enrolled), resample)
+        return Figure(hits[enrolled].mean(), int(enrolled.sum()), resample)
+
+    def _lost_to_rivals(self, rank: int) -> np.ndarray:
+        """A miss also depends on who else is enrolled: some people attract the probes of many."""
+        misses = self.bootstrap.change_from_rivals(*self.search.deciding_rivals(rank))
+        return misses / self.search.enrolled.sum()
 
     def _f1(self) -> Figure:
         enrolled, size = self.search.enrolled, len(self.search.identities[0])
@@ -142,7 +150,8 @@ class Figures:
             seen = np.maximum(counts[1] + counts[2], 1)
             change = 2 * (hits[:, :size] - counts[0] / seen * (true + named)[:, :size]) / seen
             identities = np.count_nonzero(counts[1] + counts[2])
-            return value + change.sum(axis=1) / identities, self.bootstrap.people_among(enrolled)
+            draws = value + change.sum(axis=1) / identities - self._lost_to_rivals(1)
+            return draws, self.bootstrap.people_among(enrolled)
 
         counts = [np.bincount(bins, minlength=size + 1)[:size] for bins in tallies]
         value = float(macro_f1(*counts))

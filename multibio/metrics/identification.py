@@ -45,14 +45,25 @@ class Search:
     @cached_property
     def ranks(self) -> np.ndarray:
         """The place of each probe's own identity, from 1. Infinite where that has no score."""
+        ahead = np.bincount(self._outranking[0], minlength=len(self.probes))
+        return np.where(self.best_genuine > -np.inf, 1 + ahead, np.inf)
+
+    def deciding_rivals(self, rank: int) -> tuple[np.ndarray, np.ndarray]:
+        """Probes and references, where the probe would be found within `rank` but for that reference."""
+        rows, columns = self._outranking
+        deciding = self.ranks[rows] == rank + 1
+        return rows[deciding], columns[deciding]
+
+    @cached_property
+    def _outranking(self) -> tuple[np.ndarray, np.ndarray]:
+        """Probes and references: one for each identity that scores no less than the probe's own."""
         labels, codes = self.identities
-        found = self.best_genuine > -np.inf
-        bar = self.scores.by_probe(np.where(found, self.best_genuine, np.nan))
+        bar = self.scores.by_probe(np.where(self.best_genuine > -np.inf, self.best_genuine, np.nan))
         rows, columns = self.scores.locate(np.flatnonzero(self._rivals >= bar))
-        if len(labels) < len(codes):
-            keys = np.sort(rows.astype(np.int64) * len(labels) + codes[columns])
-            rows = keys[np.diff(keys, prepend=-1) > 0] // len(labels)
-        return np.where(found, 1 + np.bincount(rows, minlength=len(found)), np.inf)
+        if len(labels) == len(codes):
+            return rows, columns
+        first = np.unique(rows.astype(np.int64) * len(labels) + codes[columns], return_index=True)[1]
+        return rows[first], columns[first]
 
     @cached_property
     def decisions(self) -> tuple[np.ndarray, np.ndarray]:

@@ -88,7 +88,7 @@ class ErrorCurve:
         if np.isinf(score):
             return _just_above(np.array([below]))[0]
         middle = score / 2 + below / 2
-        return middle if middle > below else score
+        return float(middle if middle > below else score)
 
 
 def at_crossing(values: np.ndarray, gap: np.ndarray) -> np.ndarray:

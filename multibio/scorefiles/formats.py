@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -88,7 +89,7 @@ class _Trials:
     def with_true_pairs(self, pairs: TextTable) -> Scores:
         """A true pair that a scored query was never compared with is a failure."""
         (queries, rows), (templates, columns) = self._coded(names.PROBE), self._coded(names.REFERENCE)
-        mates = pairs.rows.select(pl.col("0", "1").fill_null("").str.strip_chars()).to_numpy().astype(str)
+        mates = np.column_stack([_tidied(pairs.rows[column].fill_null("")) for column in "01"])
         mates = mates[np.isin(mates[:, 0], queries)]
         if not np.isin(mates[:, 1], templates).any():
             raise UserError(f"No line of {pairs.path} is a 'query template' pair of {self.table.path}.")
@@ -126,13 +127,15 @@ class _Trials:
 
     def _coded(self, role: str) -> Coded:
         cells, codes = _distinct(self.table.rows[self.roles[role]].fill_null(""))
-        labels, merged = np.unique(
-            np.array(cells.str.strip_chars().to_list(), dtype=str), return_inverse=True
-        )
+        labels, merged = np.unique(_tidied(cells), return_inverse=True)
         codes = merged.astype(np.int32)[codes]
         if len(labels) and labels[0] == "":
             raise self.table.error_at(np.argmin(codes), f"{role} is empty. Fill it in, or remove the line.")
         return labels, codes
+
+
+def _tidied(cells: pl.Series) -> np.ndarray:
+    return np.array([normalize("NFC", cell.strip()) for cell in cells], dtype=str)
 
 
 def _distinct(column: pl.Series) -> tuple[pl.Series, np.ndarray]:

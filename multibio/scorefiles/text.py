@@ -36,7 +36,7 @@ class TextTable:
     def scores(self) -> np.ndarray:
         return self.rows[str(self.score)].to_numpy()
 
-    def error_at(self, row: int, problem: str) -> UserError:
+    def error_at(self, row: np.integer, problem: str) -> UserError:
         return UserError(f"{self.path}, line {self.rows[LINE][int(row)]}: {problem}")
 
 
@@ -130,8 +130,11 @@ def _layout(path: Path, cells: list[list[str]], scored: bool) -> tuple[int, list
 def _parse(data: bytes, separator: str, width: int, score: int | None, start: int) -> pl.DataFrame:
     schema = {str(column): pl.Float64 if column == score else pl.String for column in range(width)}
     rows = pl.read_csv(data, has_header=False, separator=separator, schema=schema, raise_if_empty=False)
-    filled = pl.any_horizontal(pl.col(pl.String) != "", pl.col(pl.Float64).is_not_null())
-    return rows.with_row_index(LINE, start + 1).filter(filled)
+    rows = rows.with_row_index(LINE, start + 1)
+    if score is not None and not rows[str(score)].has_nulls():
+        return rows
+    text = pl.col(pl.String).str.strip_chars()
+    return rows.filter(pl.any_horizontal(text != "", pl.col(pl.Float64).is_not_null()))
 
 
 def _parse_untidy(
@@ -168,7 +171,7 @@ def _numbers(path: Path, rows: pl.DataFrame, column: str) -> pl.Expr:
     commas = text.str.contains(",", literal=True)
     surely_decimal = (commas & ~text.str.contains(r"^-?[1-9]\d{0,2},\d{3}$")).any()
     unclear = commas & (~surely_decimal | text.str.contains(".", literal=True).any())
-    _refuse(path, rows, unclear, [column], "has a comma that may mark thousands. Write it as 1234.5 is.")
+    _refuse(path, rows, unclear, [column], "may mark thousands. Write scores like 1234.5.")
     numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     unread = numbers.is_null() & ~text.is_in(NO_SCORE)
     _refuse(path, rows, unread, [column], "is not a score. Write a number, or nan for a failure.")
