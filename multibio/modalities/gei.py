@@ -1,5 +1,6 @@
 """The gait energy image: the mean of centred, size-normalised silhouettes (Han and Bhanu 2006)."""
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -19,22 +20,19 @@ from multibio.values.samples import Sample
 PREVIEW_SIDE = 96
 
 
-class GaitEnergyImage:
-    """From a video, a folder of silhouettes, such a folder in a tarball (`member`), or a ready GEI.
+class GaitModality(ABC):
+    """From a video, a folder of silhouettes, such a folder in a tarball (`member`), or a ready GEI."""
 
-    A video gives one cycle of its longest walk between `first_frame` and `last_frame`. Ready silhouettes
-    are averaged over the whole walk.
-    """
+    size: tuple[int, int]
 
-    def __init__(self, height: int, width: int, min_frames: int, max_frames: int, mirror: bool) -> None:
-        self.size = checked_size(height, width)
-        whole_numbers = isinstance(min_frames, int) and isinstance(max_frames, int)
-        if not (whole_numbers and LEAST_FRAMES <= min_frames <= max_frames):
-            raise UserError(
-                f"A gait cycle needs whole numbers with {LEAST_FRAMES} <= min_frames <= max_frames, "
-                f"not {min_frames!r} and {max_frames!r}."
-            )
-        self.min_frames, self.max_frames, self.mirror = min_frames, max_frames, mirror
+    @abstractmethod
+    def from_walk(self, walk: Walk) -> Prepared: ...
+
+    def from_filmed_walk(self, walk: Walk) -> Prepared:
+        return self.from_walk(walk)
+
+    def from_ready(self, energy: np.ndarray) -> Prepared:
+        return Prepared(energy, counts={"ready GEIs": 1})
 
     def prepare(self, samples: Sequence[Sample]) -> list[Prepared]:
         results: dict[int, Prepared] = {}
@@ -56,19 +54,39 @@ class GaitEnergyImage:
         return [or_failure(self._from_files, folders[member]) for member in members]
 
     def _from_files(self, files: Mapping[str, Path | bytes]) -> Prepared:
-        return self._average(Walk.of_ready(silhouettes_in(files)))
+        return self.from_walk(Walk.of_ready(silhouettes_in(files)))
 
     def _from_path(self, sample: Sample) -> Prepared:
         if sample.path.is_dir():
             return self._from_files(frames_in(sample.path))
         if is_video(sample.path):
             walk = Walk.longest_in(silhouettes_of(read_frames(sample.path, stretch_of(sample.details))))
-            return self._average(walk.cycle(self.min_frames, self.max_frames))
+            return self.from_filmed_walk(walk)
         ready = Image.fromarray(read_image(sample.path, colour=False))
         padded = ImageOps.pad(ready, self.size[::-1], Image.Resampling.BICUBIC)  # keeps the proportions
-        return Prepared(np.atleast_3d(np.array(padded)), counts={"ready GEIs": 1})
+        return self.from_ready(np.atleast_3d(np.array(padded)))
 
-    def _average(self, walk: Walk) -> Prepared:
+
+class GaitEnergyImage(GaitModality):
+    """A video gives one cycle of its longest walk between `first_frame` and `last_frame`.
+
+    Ready silhouettes are averaged over the whole walk.
+    """
+
+    def __init__(self, height: int, width: int, min_frames: int, max_frames: int, mirror: bool) -> None:
+        self.size = checked_size(height, width)
+        whole_numbers = isinstance(min_frames, int) and isinstance(max_frames, int)
+        if not (whole_numbers and LEAST_FRAMES <= min_frames <= max_frames):
+            raise UserError(
+                f"A gait cycle needs whole numbers with {LEAST_FRAMES} <= min_frames <= max_frames, "
+                f"not {min_frames!r} and {max_frames!r}."
+            )
+        self.min_frames, self.max_frames, self.mirror = min_frames, max_frames, mirror
+
+    def from_filmed_walk(self, walk: Walk) -> Prepared:
+        return self.from_walk(walk.cycle(self.min_frames, self.max_frames))
+
+    def from_walk(self, walk: Walk) -> Prepared:
         aligned = walk.aligned(*self.size)
         if self.mirror and walk.heads_right:
             aligned = aligned[:, :, ::-1]

@@ -17,7 +17,7 @@ from multibio.modalities.heads import Square, heads_of
 from multibio.modalities.images import checked_number, checked_size, or_failure, read_image, shrunk
 from multibio.modalities.retinaface_network import RetinaFaceNetwork
 from multibio.modalities.silhouettes import silhouettes_of
-from multibio.modalities.video import Stretch, is_video, read_frames, stretch_of, whole_number
+from multibio.modalities.video import Stretch, is_video, part_of, read_frames, stretch_of
 from multibio.modalities.walks import Walk
 from multibio.values.images import Prepared
 from multibio.values.samples import Sample
@@ -77,13 +77,7 @@ class RetinaFace:
 
     def _searched(self, count: int, sample: Sample) -> list[int]:
         """Positions spread over the sample's part of `count` frames, from its middle outwards."""
-        part, parts = whole_number(sample.details, "part") or 0, whole_number(sample.details, "parts")
-        parts = 1 if parts is None else parts
-        if not 0 <= part < parts:
-            raise BadSample(f"there is no part {part} of {parts}; parts count from 0")
-        start, stop = part * count // parts, (part + 1) * count // parts
-        if start == stop:
-            raise BadSample(f"{count} usable frames are too few for {parts} parts")
+        start, stop = part_of(count, sample.details)
         shares = (np.arange(self.frames_searched) + 0.5) / self.frames_searched
         positions = np.unique(start + (shares * (stop - start)).astype(int)).tolist()
         return sorted(positions, key=lambda position: abs(position - (start + stop - 1) / 2))

@@ -42,6 +42,18 @@ def stretch_of(details: Mapping[str, Any]) -> Stretch:
     return first, last
 
 
+def part_of(count: int, details: Mapping[str, Any]) -> tuple[int, int]:
+    """Start and stop of the `part`-th (from 0) of `parts` equal shares of `count` frames."""
+    part, parts = whole_number(details, "part") or 0, whole_number(details, "parts")
+    parts = 1 if parts is None else parts
+    if not 0 <= part < parts:
+        raise BadSample(f"there is no part {part} of {parts}; parts count from 0")
+    start, stop = part * count // parts, (part + 1) * count // parts
+    if start == stop:
+        raise BadSample(f"{count} usable frames are too few for {parts} parts")
+    return start, stop
+
+
 def read_frames(path: Path, stretch: Stretch) -> list[np.ndarray]:
     """RGB frames. A stretch that runs past the video's end stops there."""
     if not path.is_file():
