@@ -3,7 +3,7 @@ defaults: [onnx, _self_]
 
 _target_: multibio.extractors.own_embedder.TorchEmbedder
 network:
-  _target_: ??? # a class or function that makes the module, such as my_package.IResNet50; its arguments go beside it
+  _target_: torchvision.models.resnet50 # whatever makes your module, such as my_package.IResNet50; add its arguments here
   _partial_: true
 weights: ${data_root}/weights/embedder.safetensors
 trainer: ${trainer}

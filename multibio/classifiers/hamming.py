@@ -48,7 +48,7 @@ class Hamming(ClassifierMixin, BaseEstimator):
             return scores[:, : self.count_]
 
         tasks = (joblib.delayed(score)(X[i : i + PROBES_PER_TASK]) for i in range(0, len(X), PROBES_PER_TASK))
-        threads = min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)
+        threads = min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
         scores = np.concatenate(joblib.Parallel(threads, backend="threading")(tasks))
         return (
             scores if len(self.classes_) == self.count_ else np.maximum.reduceat(scores, self.starts_, axis=1)
@@ -104,7 +104,7 @@ def _scores(probes: np.ndarray, references: np.ndarray, slack: int) -> np.ndarra
             for sector in range(sectors):
                 for block in range(TILE // LANES):
                     for shift in range(shifts):
-                        count_bits(
+                        count_bits(  # type: ignore[call-arg]
                             probes[probe, sector, shift],
                             references[tile, sector, block],
                             agreement[sector, shift, block * LANES :],

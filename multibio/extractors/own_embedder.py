@@ -178,7 +178,7 @@ class TorchEmbedder(OwnEmbedder):
 def _read_state(path: Path) -> dict[str, Tensor]:
     try:
         safe = path.suffix.lower() == ".safetensors"
-        state = load_file(path) if safe else torch.load(path, "cpu", weights_only=True)
+        state: Any = load_file(path) if safe else torch.load(path, "cpu", weights_only=True)
         # Trainers wrap the state in a checkpoint, and DataParallel prefixes its names.
         return {name.removeprefix("module."): value for name, value in state.get("state_dict", state).items()}
     except (
