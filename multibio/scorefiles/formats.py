@@ -46,7 +46,7 @@ def _bare_scores(table: TextTable) -> np.ndarray:
 
 def _roles(table: TextTable) -> dict[str, str]:
     """The column that plays each role."""
-    if table.header is None:
+    if table.header is None or [names.role_of(name) for name in table.header] == [None, names.SCORE]:
         return {role: str(i) for i, role in enumerate(names.WITHOUT_HEADER.get((table.score or 0) + 1, ()))}
     header = [names.plain(name) for name in table.header]
     for name in header:
@@ -119,16 +119,17 @@ class _Trials:
         """The subject stands in for an id or a person that the file lacks."""
         subject = self._coded(roles[1])
         ids, people = (self._coded(role) if role in self.roles else subject for role in roles[::2])
-        size = len(subject[0])
-        _, places = _distinct(pl.Series(ids[1].astype(np.int64) * size + subject[1]))
-        example = np.zeros(places.max(initial=-1) + 1, np.intp)
-        example[places] = np.arange(len(places))
+        places, example = ids[1], _examples(ids[1])
+        if (subject[1][example][places] != subject[1]).any():  # ids such as "1" and "2" repeat by subject
+            places = np.unique(places.astype(np.int64) * len(subject[0]) + subject[1], return_inverse=True)[1]
+            example = _examples(places)
         return Side(*(labels[codes[example]] for labels, codes in (ids, subject, people))), places
 
     def _coded(self, role: str) -> Coded:
-        cells, codes = _distinct(self.table.rows[self.roles[role]].fill_null(""))
+        column = self.table.rows[self.roles[role]].fill_null("")
+        cells = column.unique()
         labels, merged = np.unique(_tidied(cells), return_inverse=True)
-        codes = merged.astype(np.int32)[codes]
+        codes = merged.astype(np.int32)[column.cast(pl.Enum(cells)).to_physical().to_numpy()]
         if len(labels) and labels[0] == "":
             raise self.table.error_at(np.argmin(codes), f"{role} is empty. Fill it in, or remove the line.")
         return labels, codes
@@ -138,11 +139,11 @@ def _tidied(cells: pl.Series) -> np.ndarray:
     return np.array([normalize("NFC", cell.strip()) for cell in cells], dtype=str)
 
 
-def _distinct(column: pl.Series) -> tuple[pl.Series, np.ndarray]:
-    values = column.unique().sort()
-    if column.dtype == pl.String:
-        return values, column.cast(pl.Enum(values)).to_physical().to_numpy()
-    return values, values.to_numpy().searchsorted(column.to_numpy()).astype(np.int32)
+def _examples(codes: np.ndarray) -> np.ndarray:
+    """One row that has each code."""
+    rows = np.zeros(codes.max(initial=-1) + 1, np.intp)
+    rows[codes] = np.arange(len(codes))
+    return rows
 
 
 def _linked(values: np.ndarray, genuine: np.ndarray, probes: Coded, references: Coded) -> Scores:

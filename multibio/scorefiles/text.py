@@ -110,7 +110,8 @@ def _layout(path: Path, cells: list[list[str]], scored: bool) -> tuple[int, list
     ]
     for number, row in filled:
         named = [i for i, name in enumerate(row) if role_of(name) == SCORE]
-        if named and (len(row) == width or len(set(map(role_of, row)) - {None}) > 1):
+        is_title = len(row) > 1 and (width == 1 or sum(map(bool, row)) == 1 <= last)
+        if named and not is_title:
             if len(named) > 1:
                 raise UserError(f"{path} has several score columns: {[row[i] for i in named]}. Keep one.")
             return number + 1, row, named[0]

@@ -1,0 +1,157 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from multibio.errors import UserError
+from multibio.scorefiles import limits
+from multibio.scorefiles.join import join
+from multibio.scorefiles.read import read_scores
+from multibio.scorefiles.write import write_scores
+from multibio.values.scores import Scores, Side
+
+HEADER = "bio_ref_subject_id,probe_subject_id,probe_key,score\n"
+BODY = "001,001,a,0.5\nJosé,001,a,-1.25\n001,José,b,nan\nJosé,José,b,2.0\n"
+CSV, FOUR = HEADER + BODY, BODY.replace(",", " ")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*texts):
+        paths = [tmp_path / f"{number}.txt" for number in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_scores(*paths)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CSV,
+        "\ufeff" + CSV.replace("\n", "\r\n"),
+        CSV.replace("\n", "\r"),
+        CSV.replace(",", ";").replace(".", ","),
+        CSV.replace(",", "\t"),
+        CSV.replace(",", " , "),
+        CSV.replace("nan", ""),
+        CSV.replace("nan", "N/A"),
+        CSV.replace("José,001", "Jose\u0301,001"),
+        CSV.replace("\n", ",,\n"),
+        CSV.replace("\n", "\n\n,,,\n  \n"),
+        "Scores of 3 May\n\n" + CSV,
+        "Scores,,,\n" + HEADER.upper().replace("_", " ") + BODY,
+        BODY,
+        FOUR,
+        FOUR.replace(".", ","),
+        "# claimed real probe score\n" + FOUR + "# a b 9\n",
+        "  " + FOUR.replace(" ", "   ").replace("\n", " \n\n\t"),
+        "".join(line.replace(" ", f" m{line[0]} ", 1) for line in FOUR.splitlines(keepends=True)),
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(read, text):
+    scores = read(text).scores
+    assert np.array_equal(scores.values, [[0.5, -1.25], [np.nan, 2]], equal_nan=True)
+    assert scores.genuine.tolist() == [[True, False], [False, True]]
+    assert scores.probes.people.tolist() == scores.references.identities.tolist() == ["001", "José"]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["1 3\n+1 2.5\n-1 1\n"],
+        ["Face scores\n1 3\n1 2.5\n0 1\n"],
+        ["Score;Label\n3;Genuine\n2,5;genuine\n1;IMPOSTOR\n"],
+        [" 3\n 2.5\n\n", "1"],
+        ["a b 3\nc d 2.5\n", "a d 1\n"],
+        ["score\n3\n2.5\n", "Impostor scores of run 2\n1\n"],
+    ],
+)
+def test_files_without_subjects(read, texts):
+    scores = read(*texts).scores
+    assert (scores.values.tolist(), scores.genuine.tolist()) == ([3, 2.5, 1], [True, True, False])
+
+
+def test_true_pairs_that_were_not_scored_are_failures(read):
+    scores = read("1 7 .9\n1 8 .1\n2 7 .3\n", "1 7\n2 8\n").scores
+    assert np.array_equal(scores.values, [[0.9, 0.1], [0.3, np.nan]], equal_nan=True)
+    assert scores.genuine.tolist() == [[True, False], [False, True]]
+    assert scores.probes.people.tolist() == ["7", "8"]
+
+
+def test_attacks_are_neither_kind(read):
+    file = read("bio_ref_subject_id,probe_subject_id,probe_attack_type,score\nx,x,,2\nx,y,,1\nx,x,print,3\n")
+    assert (file.attacks, file.scores.values.ravel().tolist()) == (1, [2, 1])
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        ([""], "no scores"),
+        ([HEADER], "no trials"),
+        ([CSV.encode("utf-16")], "UTF-8"),
+        ([b"1 0.5\n" * 20_000 + "é 1\n".encode("latin-1")], "UTF-8"),
+        ([CSV.replace("2.0", "high")], "line 5: 'high' is not a score"),
+        ([CSV.replace("score", "value")], "no column of scores"),
+        ([CSV + "a,b,c,1,2\n"], "line 6: .* 4 columns"),
+        ([FOUR + "a b 1\n"], "line 5: .* 4 columns"),
+        ([CSV + ",b,c,1\n"], "line 6: bio_ref_subject_id is empty"),
+        (["1 0.5\n2 0.1\n"], "line 2: '2' is not a label"),
+        (["1;1,234\n0;2,000\n"], "thousands"),
+        (["0.5\n0.1\n"], "second file"),
+        (["0,5\n0,75\n", "0,25\n"], "decimal commas"),
+        (["1 0.5\n-1 0.1\n", "1 0.5\n-1 0.1\n"], "on its own"),
+        (["1 0.5\n-1 nan\n"], "no impostor"),
+        (["a b 1\n", "c d\n"], "No line"),
+    ],
+)
+def test_a_bad_file_gets_its_cause(read, texts, message):
+    with pytest.raises(UserError, match=message):
+        read(*texts)
+
+
+def test_limits(read, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_TRIALS", 3)
+    with pytest.raises(UserError, match="limit is 3"):
+        read(CSV)
+
+
+def example():
+    names = np.array(["001", '<b>,"=1+1"', "#é"])
+    probes = Side(np.array(["p0", "p1", "p2"]), names, np.array(["x", "x", "y"]))
+    values = np.array([[0.1 + 0.2, 1e-300], [np.nan, 1 / 3], [-np.inf, 2]])
+    return Scores.dense(values, probes, Side(np.array(["r0", "r1"]), names[:2], np.array(["x", "x"])))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".npz"])
+def test_writing_loses_nothing(tmp_path, suffix):
+    dense, kept = example(), np.array([0, 1, 3, 5])
+    bare = Scores(dense.values.ravel()[kept], dense.genuine.ravel()[kept])
+    for scores in (dense, bare, Scores(bare.values, bare.genuine, *dense.sides, dense.locate(kept))):
+        write_scores(scores, tmp_path / f"scores{suffix}")
+        back = read_scores(tmp_path / f"scores{suffix}").scores
+        assert np.array_equal(back.values, scores.values, equal_nan=True)
+        assert np.array_equal(back.genuine, scores.genuine) and np.array_equal(back.pairs, scores.pairs)
+        assert scores is bare or all(map(Side.same_as, back.sides, scores.sides))
+
+
+def test_a_foreign_archive_is_refused_and_not_unpickled(tmp_path):
+    np.savez(tmp_path / "other.npz", score=np.array([{}]))
+    with pytest.raises(UserError, match="not a score archive"):
+        read_scores(tmp_path / "other.npz")
+
+
+def test_joining_goes_by_key_and_keeps_trials_that_one_system_lacks(read):
+    first, second = read("a a p 1\nb a p 2\na b q 3\n").scores, read("b b q 40\na b q 30\na a p 10\n").scores
+    joined = join({"first": first, "second": second})
+    assert np.array_equal(joined.systems, [[[1, 10], [2, np.nan]], [[3, 30], [np.nan, 40]]], equal_nan=True)
+    assert joined.trials.genuine.tolist() == [[True, False], [False, True]]
+    for other, message in (
+        (read("1 1\n0 0\n").scores, "no probe and reference ids"),
+        (read("a a p 1\na a p 2\nb a p 0\n").scores, "'p' against 'a' 2 times"),
+        (read("a a z 1\nb a z 0\n").scores, "shares no trial"),
+        (replace(first, genuine=~first.genuine), "differ on whether"),
+    ):
+        with pytest.raises(UserError, match=message):
+            join({"first": first, "other": other})
