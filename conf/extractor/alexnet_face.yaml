@@ -4,6 +4,7 @@ network:
   _target_: multibio.extractors.alexnet.AlexNet
   _partial_: true
   shape: [224, 224, 3]
+  normalise: image  # local, image or none, as in cnn.yaml
   filters: [32, 64, 96, 96, 64]
   padding: [2, 2, 1, 1, 1]
   dense: [512, 512]
@@ -14,3 +15,4 @@ batch_size: 32
 learning_rate: 0.001
 weight_decay: 0.05
 label_smoothing: 0.1
+centre_weights: true

@@ -13,6 +13,6 @@ head:
   trainer: ${trainer}
   epochs: 8
   batch_size: 64
-  learning_rate: 0.0002
+  learning_rate: 0.00005
   weight_decay: 0.05
   label_smoothing: 0.0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from torch import nn
 
 from multibio.errors import UserError
-from multibio.trainer.inputs import Pixels, StandardiseImage
+from multibio.trainer.inputs import Pixels, normalisation
 from multibio.trainer.network import Network
 
 # Kernel, stride, and whether pooling follows.
@@ -23,6 +23,7 @@ class AlexNet(Network):
         input_shape: tuple[int, ...],
         classes: int,
         shape: Sequence[int],
+        normalise: str,
         filters: Sequence[int],
         padding: Sequence[int],
         dense: Sequence[int],
@@ -30,7 +31,7 @@ class AlexNet(Network):
     ) -> None:
         if not len(filters) == len(padding) == len(CONVOLUTIONS):
             raise UserError("AlexNet has five convolutions. Give five numbers each for filters and padding.")
-        layers: list[nn.Module] = [Pixels(shape), StandardiseImage()]
+        layers: list[nn.Module] = [Pixels(shape), normalisation(normalise)]
         size, width = list(shape[:2]), shape[2]
         for (kernel, stride, pool), count, zeros in zip(CONVOLUTIONS, filters, padding, strict=True):
             layers += [nn.Conv2d(width, count, kernel, stride, zeros), nn.BatchNorm2d(count)]

@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import timm
 import torch
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
 from torch import Tensor, nn
 
 from multibio.errors import MissingData, UserError
-from multibio.progress import progress
+from multibio.extractors.stateless import StatelessExtractor
 from multibio.trainer.description import Description, describe_network
 from multibio.trainer.device import choose, keep_freed_memory
 from multibio.trainer.inputs import Pixels
@@ -20,20 +18,12 @@ from multibio.trainer.network import batches, move
 from multibio.values.images import Rows
 
 
-class FrozenBackbone(TransformerMixin, BaseEstimator):
+class FrozenBackbone(StatelessExtractor):
     """The last feature map of the model `name`, flattened. Images are resized and scaled as it expects."""
 
     def __init__(self, name: str, trainer: Mapping[str, Any]) -> None:
         self.name = name
         self.trainer = trainer
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags
-
-    def fit(self, X: Rows, y: np.ndarray | None = None) -> Self:
-        return self
 
     @torch.no_grad()
     def transform(self, X: Rows) -> np.ndarray:
@@ -43,10 +33,9 @@ class FrozenBackbone(TransformerMixin, BaseEstimator):
         keep_freed_memory()
         move(network, device)
         features = np.empty((len(X), *description.output_shape), np.float32)
-        with progress(f"Running {self.name}", len(X)) as advance, device.autocast():
+        with device.autocast():
             for numbers, batch in batches(X, device.accelerator):
                 features[numbers] = network(batch).float().cpu().numpy()
-                advance(len(numbers))
         return features
 
     def describe(self, input_shape: tuple[int, ...], classes: int) -> Description:
@@ -64,7 +53,7 @@ class _FeatureMap(nn.Module):
         self.model: Any = timm.create_model(name, pretrained=pretrained, num_classes=0)
         # timm keeps VGG's two dense layers when it drops the classifier.
         self.model.pre_logits = nn.Identity()
-        config = self.model.pretrained_cfg
+        config: Any = self.model.pretrained_cfg
         channels, height, width = config["input_size"]
         self.pixels = Pixels((height, width, channels))
         self.mean, self.deviation = config["mean"], config["std"]

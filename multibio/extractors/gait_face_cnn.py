@@ -8,24 +8,21 @@ from torch import nn
 
 from multibio.errors import UserError
 from multibio.extractors.stem import Stem
-from multibio.trainer.inputs import LocalContrast, Pixels, StandardiseImage
+from multibio.trainer.inputs import Pixels, normalisation
 from multibio.trainer.network import Network
 
 INPUT_SHAPE = (224, 224, 1)
-NORMALISATIONS = {"local": LocalContrast, "image": StandardiseImage, "none": nn.Identity}
 
 
 class GaitFaceCNN(Network):
     """`embedding` is "dense" for the layer of 1,024, or "flatten" for the 2,304 values before it."""
 
     def __init__(self, input_shape: tuple[int, ...], classes: int, normalise: str, embedding: str) -> None:
-        if normalise not in NORMALISATIONS:
-            raise UserError(f"normalise is {normalise!r}. Use one of: {', '.join(NORMALISATIONS)}.")
         if embedding not in ("dense", "flatten"):
             raise UserError(f"embedding is {embedding!r}. Use dense or flatten.")
         convolutions = nn.Sequential(
             Pixels(INPUT_SHAPE),
-            NORMALISATIONS[normalise](),
+            normalisation(normalise),
             Stem(),
             *_convolution(32, 32, pool=True),
             *_convolution(32, 64),

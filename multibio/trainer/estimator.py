@@ -12,7 +12,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import check_random_state
 
 from multibio.errors import UserError
-from multibio.progress import progress
 from multibio.trainer.description import Description, describe_network
 from multibio.trainer.device import choose, keep_freed_memory
 from multibio.trainer.network import Network, infer, move
@@ -107,11 +106,9 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         keep_freed_memory()
         move(self.network_, device)
         embeddings, scores = [], []
-        with progress(f"Running {type(self.network_).__name__}", len(X)) as advance:
-            for numbers, embedding, score in infer(self.network_, X, device):
-                embeddings.append(embedding.cpu().numpy())
-                scores.append(score.cpu().numpy())
-                advance(len(numbers))
+        for _, embedding, score in infer(self.network_, X, device):
+            embeddings.append(embedding.cpu().numpy())
+            scores.append(score.cpu().numpy())
         return np.concatenate(embeddings), np.concatenate(scores)
 
     def transform(self, X: Rows) -> np.ndarray:

@@ -61,6 +61,13 @@ class LocalContrast(nn.Module):
         return interpolate(cells, x.shape[2:], mode="bilinear")
 
 
+def normalisation(name: str) -> nn.Module:
+    layers = {"local": LocalContrast, "image": StandardiseImage, "none": nn.Identity}
+    if name not in list(layers):
+        raise UserError(f"A network's normalise is {name!r}. Use one of: {', '.join(layers)}.")
+    return layers[name]()
+
+
 class StandardiseFeatures(nn.Module):
     """Centre and scale each feature by the training rows."""
 

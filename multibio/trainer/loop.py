@@ -129,7 +129,7 @@ class Training(pl.LightningModule):
         totals = torch.zeros(2, device=self.device)
         for numbers, _, scores in infer(self.network, rows, self.where):
             totals += _loss_and_hits(scores, torch.from_numpy(labels[numbers]).to(self.device))
-        return (totals / np.count_nonzero(labels >= 0)).tolist()
+        return (totals / int(np.count_nonzero(labels >= 0))).tolist()
 
     def _state(self) -> dict[str, Any]:
         return {
@@ -149,7 +149,7 @@ def _centre_weights(network: Network) -> None:
     """
     for weight in network.parameters():
         if weight.ndim > 1 and weight.shape[1] > 1:  # not biases, nor filters on a grey image
-            weight -= weight.mean(tuple(range(1, weight.ndim)), keepdim=True)
+            weight.sub_(weight.mean(tuple(range(1, weight.ndim)), keepdim=True))
 
 
 def _loss_and_hits(log_probabilities: Tensor, targets: Tensor) -> Tensor:
