@@ -1,0 +1,5 @@
+# A walker's head from video: averaged over frames, facing left, without background or exposure.
+_target_: multibio.modalities.walker_head.WalkerHead
+height: 80
+width: 80
+margin: 0.2  # on each side of the head, as a share of it
