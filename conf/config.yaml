@@ -7,13 +7,13 @@ defaults:
   - modality@modality.face: image
   - modality@modality.gait: gei
   - modality@modality.iris: iris
-  - modality@modality.vein: vein
+  - modality@modality.vein: vein_unrolled
   - modality@modality.other: image
   - modality@modality.embedding: embedding
-  - extractor@extractor.face: pixels_pca
+  - extractor@extractor.face: face_best
   - extractor@extractor.gait: pixels_pca
-  - extractor@extractor.iris: log_gabor_srkda
-  - extractor@extractor.vein: pixels_pca
+  - extractor@extractor.iris: iris_best
+  - extractor@extractor.vein: vein_best
   - extractor@extractor.other: pixels_pca
   - extractor@extractor.embedding: none
   - classifier: cosine
@@ -23,7 +23,7 @@ defaults:
   - classifier@classifiers.vein: null
   - classifier@classifiers.other: null
   - classifier@classifiers.embedding: null
-  - fusion: sum
+  - fusion: calibrated
   - trainer: default
   - experiment: demo
   - override hydra/job_logging: none

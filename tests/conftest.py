@@ -45,8 +45,9 @@ def start(tmp_path):
     """Start `multibio-run` as a process of its own."""
     started = []
 
-    def start(*arguments, **environment):
-        command = [sys.executable, "-m", "multibio.run", *map(str, arguments)]
+    def start(*arguments, script=None, **environment):
+        program = ["-c", script] if script else ["-m", "multibio.run"]
+        command = [sys.executable, *program, *map(str, arguments)]
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "cwd": tmp_path}
         started.append(subprocess.Popen(command, env=os.environ | environment, **options))
         return started[-1]

@@ -29,6 +29,7 @@ experiment:
         Schweizer–Sklar t-norm: {set: fusion=schweizer_sklar, each: *bounded}
         Perceptron: fusion=perceptron
         Logistic: fusion=logistic
+        Calibrated: fusion=calibrated
         Likelihood ratio: fusion=likelihood_ratio
         Borda count: fusion=borda
         Highest rank: fusion=highest_rank

@@ -3,6 +3,7 @@ defaults:
   - override /dataset: essex_fv_usm
   - override /splits: face_vein
   - override /modality@modality.face: mtcnn
+  - override /modality@modality.vein: vein
   - override /extractor@extractor.face: alexnet_face
   - override /extractor@extractor.vein: alexnet_vein
   - override /classifier: softmax

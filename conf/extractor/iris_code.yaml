@@ -1,4 +1,4 @@
-# Daugman's iris code with its mask, for classifier/iris=hamming. Pairs are [radial, angular], in a sheet's pixels.
+# Daugman's iris code with its mask. Pairs are [radial, angular], in a sheet's pixels.
 _target_: multibio.extractors.iris_code.IrisCode
 frequencies: [[0.17, 0.17], [-0.17, 0.17], [0, 0.22]] # one Gabor filter each, in cycles a pixel
 sigma: [1.1, 2.2] # of the filters' envelope

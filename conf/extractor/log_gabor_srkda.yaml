@@ -1,12 +1,6 @@
 # Log-Gabor magnitudes of a rubber sheet, reduced by kernel discriminant analysis.
-gabor:
-  _target_: multibio.extractors.log_gabor.LogGabor
-  scales: 5
-  orientations: 8
-  sigma_on_f: 0.85
-  shortest_wavelength: 4 # pixels
-  scale_factor: 1.5
-  step: [4, 8] # rows and columns between samples of a response
+defaults: [log_gabor@gabor, _self_]
+
 srkda:
   _target_: multibio.extractors.srkda.SRKDA
   gamma: 0.25 # over the training samples' mean squared distance

@@ -1,4 +1,5 @@
-# Vein valleys in four directions, as bits. It learns nothing. Use with the modality vein_unrolled and the classifier miura.
-_target_: multibio.extractors.curvature.CurvatureCode
-size: [32, 72] # rows and columns of the map; the image is resized to twice this
-sigma: 1.3 # smoothing, in pixels of the resized image
+# Vein codes with their matcher, and the vectors that stand in for them in fusion at feature level.
+defaults:
+  - curvature_code
+  - /classifier@matcher: miura
+  - pixels_lda@vectors

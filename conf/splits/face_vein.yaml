@@ -1,4 +1,4 @@
-defaults: [_common, _self_]
+defaults: [_common, _vein_augmentation, _self_]
 
 _target_: multibio.splits.closed_set.RandomSplit
 about: >-
@@ -10,14 +10,6 @@ keep_apart: capture
 strangers: 0.1
 by_modality:
   face: {test: 2, validation: 0.2, keep_apart: null, blocks_of: frame}
-augment:
-  vein:
-    _target_: multibio.splits.augment.Augment
-    rotations: 5
-    degrees: 10
-    levels: 10
-    brightness: 0.3
-    draw: 32  # as many as the paper trains on
 pairing:
   _target_: multibio.splits.pairing.RandomPairs
   repeats: 100

@@ -52,7 +52,7 @@ class Cell:
         }
         for group in ("modality", "extractor"):
             method[group] = {name: self.part(group, name) for name in used} if used else config[group]
-        own = {name: self.classifier(name) for name in used or config["classifiers"]}
+        own = {name: self.classifier(name, name) for name in used or config["classifiers"]}
         if used and len(used) == 1:
             return method | {"classifier": own[used[0]]}
         differing = {
@@ -68,8 +68,10 @@ class Cell:
         """The `modality` or `extractor` for a kind of sample."""
         return self.config[group].get(kind, self.config[group]["other"])
 
-    def classifier(self, modality: str) -> Config:
-        return self.config["classifiers"].get(modality, self.config["classifier"])
+    def classifier(self, modality: str, kind: str) -> Config:
+        """The modality's own; or the matcher that its extractor's codes need; or the one for all."""
+        general = self.part("extractor", kind).get("matcher", self.config["classifier"])
+        return self.config["classifiers"].get(modality, general)
 
 
 def _with_roles(splits: Config) -> Config:

@@ -60,10 +60,14 @@ class Pipeline:
         systems = [self._held_out(partial(self._single, name, True), fold, seed) for name in modalities]
         return Fitted(fold, seed, *fuse_scores(fusion, systems, seed, bench))
 
-    def features(self, modality: str, fold: Fold, seed: int) -> Features:
+    def features(self, modality: str, fold: Fold, seed: int, vectors: bool = False) -> Features:
+        """An extractor of bit codes names another under `vectors`, for fusion at feature level."""
+        extractor = self.extractors[modality]
         images = images_of(self.images[modality], fold.split, self.bench)
         if (other := self.pretraining.get(modality)) is None:
-            return extract(self.extractors[modality], images, seed, self.bench)
+            return extract(
+                extractor.get("vectors", extractor) if vectors else extractor, images, seed, self.bench
+            )
         return transfer(other.features(next(iter(other.data)), other.folds[0], seed), images, self.bench)
 
     def all_images(self) -> list[Images]:
@@ -73,13 +77,13 @@ class Pipeline:
         ]
 
     def _single(self, modality: str, by_presentation: bool, fold: Fold, seed: int) -> System:
-        classifier = Stage.of(self.cell.classifier(modality), self.bench)
+        classifier = Stage.of(self.cell.classifier(modality, self.data[modality].kinds[modality]), self.bench)
         system = classify(classifier, self.features(modality, fold, seed), seed, self.bench)
         paired = by_presentation and len(fold.split.samples) > 1
         return on_presentations(system, fold.presentations, modality) if paired else system
 
     def _joint(self, fusion: Stage, fold: Fold, seed: int) -> System:
-        features = {name: self.features(name, fold, seed) for name in self.data}
+        features = {name: self.features(name, fold, seed, vectors=True) for name in self.data}
         joint = fuse_features(fusion, features, fold.presentations, seed, self.bench)
         return classify(Stage.of(self.cell.config["classifier"], self.bench), joint, seed, self.bench)
 

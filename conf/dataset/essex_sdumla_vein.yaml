@@ -1,0 +1,3 @@
+defaults:
+  - /dataset@face: essex
+  - /dataset@vein: sdumla_vein

@@ -1,0 +1,3 @@
+_target_: multibio.fusion.calibrated.Calibrated
+normaliser: min_max  # min_max, z_score, tanh or none
+missing: available  # available: use what is there; reject: no score unless all is there

@@ -1,0 +1,112 @@
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from multibio.metrics.summary import summarise
+from multibio.scorefiles.read import read_scores
+
+NASTY = "<b>&_%=1+1"
+
+
+def test_three_modalities_with_gaps_and_awkward_names(run, own_data):
+    table = own_data(people=16, modalities=("ear", "palm", "voice print"), noise=45)
+    table["site"] = np.where(table["subject"] < "008", "=1+1 ${oc.env:HOME}", 'a "b", c')
+    table["subject"] = table["subject"].replace({f"{n:03d}": f"{NASTY}{n}" for n in range(12)})
+    results = run(
+        *own_data.use(table.sample(frac=0.8, random_state=0).sort_index()), "breakdown=[site]", plots=True
+    )
+    eer = results.query("table == 'comparison' and metric == 'eer'").set_index("row")
+    assert eer["n"].nunique() == 1 and len(eer) > 30
+    assert eer["value"]["Sum, z-score"] < eer["value"][["Ear", "Palm", "Voice print"]].min()
+    validation = results.query("table == 'comparison' and metric == 'validation_eer'").set_index("row")[
+        "value"
+    ]
+    (recommended,) = set(results.query("table == 'recommended'")["row"])
+    assert validation[recommended] == validation.min()
+    assert results.query("metric == 'p_holm'")["value"].between(0, 1).sum() == len(eer) - 3
+    assert (
+        results.query("table == 'verification' and metric == 'fta' and row == 'Ear'")["value"].item() > 0.05
+    )
+    by_site = results.query("table == 'by_site' and column == 'Ear'")
+    assert set(by_site["row"]) == {"'=1+1 ${oc.env:HOME}", 'a "b", c'}
+    assert by_site["n"].sum() == eer["n"]["Ear"]
+    assert NASTY not in (run.folder / "report.html").read_text()
+    for row, file in (("Ear", "comparison-ear-strict.csv"), ("Sum, tanh", "comparison-sum_tanh-strict.csv")):
+        from_file = summarise(read_scores(run.folder / "scores" / file).scores, ["eer"], resamples=0)
+        assert from_file["eer"].value == pytest.approx(eer["value"][row])
+    if shutil.which("pdflatex"):
+        inputs = "".join(rf"\input{{{file.name}}}\clearpage " for file in run.folder.glob("tables/*.tex"))
+        page = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{inputs}\end{{document}}"
+        (run.folder / "tables/all.tex").write_text(page)
+        subprocess.run(
+            ["pdflatex", "-halt-on-error", "all.tex"],
+            cwd=run.folder / "tables",
+            check=True,
+            capture_output=True,
+        )
+
+
+def test_embeddings_give_the_cosine_of_each_pair(run, own_data):
+    own_data.folder.mkdir()
+    vectors = np.random.default_rng(0).normal(size=(24, 5))
+    np.savez(own_data.folder / "all.npz", vectors=vectors)
+    table = pd.DataFrame(
+        {"subject": np.arange(24) // 3, "modality": "face", "path": "all.npz", "row": range(24)}
+    )
+    run(*own_data.use(table), "splits=all_pairs", "tables=[comparison]")
+    trials = pd.read_csv(next(run.folder.glob("scores/*.csv")))
+    tested = np.isin(table["subject"], trials[["probe_subject_id", "bio_ref_subject_id"]])
+    unit = vectors[tested] / np.linalg.norm(vectors[tested], axis=1, keepdims=True)
+    np.testing.assert_allclose(
+        np.sort(trials["score"]), np.sort((unit @ unit.T)[np.triu_indices(12, 1)]), atol=1e-6
+    )
+
+
+def test_training_seeds_show_their_spread(run, own_data):
+    network = [
+        "extractor/other=small_cnn",
+        "trainer.epochs=1",
+        "splits=closed_set",
+        "metric=eer",
+        "tables=[comparison]",
+    ]
+    arguments = [*own_data.use(own_data(modalities=["ear"])), *network]
+    figure = run(*arguments, "seeds=3").iloc[0]
+    each = [
+        summarise(read_scores(file).scores, ["eer"], resamples=0)["eer"].value
+        for file in run.folder.glob("scores/*/*")
+    ]
+    assert len(set(each)) == 3
+    assert figure["value"] == pytest.approx(np.mean(each))
+
+
+def test_casia_b_standard_protocol(run, own_data):
+    rows = []
+    for sample in own_data(people=5, samples=12, modalities=["ear"], noise=10).itertuples():
+        number = int(sample.path.stem)
+        walk = ["nm-01", "nm-02", "nm-05", "cl-01"][number // 3]
+        name = f"{int(sample.subject) + 73:03d}-{walk}-{18 * (number % 3):03d}.png"
+        rows.append(shutil.move(own_data.folder / sample.path, own_data.folder / name))
+    arguments = [
+        "dataset=casia_b",
+        f"dataset.root={own_data.folder}",
+        "splits=casia_b_standard",
+        "extractor/gait=pixels",
+    ]
+    results = run(
+        "experiment=custom",
+        *arguments,
+        "modality/gait=image",
+        "tables=[by]",
+        "breakdown=[condition]",
+        "metric=accuracy",
+    )
+    by_condition = results.query("table == 'by_condition'").set_index("row")
+    assert by_condition["n"].to_dict() == {
+        "cl": 3 * 3 * 2,
+        "nm": 3 * 3 * 2,
+    }  # people, enrolled views, other views
+    assert set(by_condition["separation"]) == {"person"} and by_condition["value"].min() == 1

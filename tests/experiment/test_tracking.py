@@ -1,0 +1,89 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from urllib.error import URLError
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+from mlflow import MlflowClient
+
+from multibio.experiment.tracking import WRITER_TAG
+
+CELL = ["tables=[comparison]", "modalities=[ear]", "splits=closed_set"]
+
+
+def runs_by_level(client):
+    runs = client.search_runs([client.get_experiment_by_name("custom").experiment_id])
+    return {run.data.tags.get("level", "abandoned"): run for run in runs}
+
+
+def test_a_parent_and_its_cell_in_sqlite(run, own_data):
+    client = MlflowClient()
+    client.create_run(
+        client.create_experiment("custom", str(own_data.folder.parent / "art")), tags={WRITER_TAG: "1"}
+    )
+    results = run(
+        *own_data.use(own_data()), *CELL, "extractor/other=small_cnn", "trainer.epochs=2", tracking=True
+    )
+    runs = runs_by_level(client)
+    parent, cell = runs["experiment"].info.run_id, runs["cell"]
+    assert runs["abandoned"].info.status == "KILLED"
+    assert cell.data.tags["mlflow.parentRunId"] == parent
+    assert cell.data.metrics["eer"] == pytest.approx(results.query("metric == 'eer'")["value"].item())
+    assert {"accuracy", "f1"} <= cell.data.metrics.keys()
+    assert cell.data.params["classifier"].endswith("CosineTemplates")
+    cmc = client.get_metric_history(cell.info.run_id, "cmc")
+    assert sorted(point.step for point in cmc) == list(range(1, 13))
+    loss = next(name for name in cell.data.metrics if name.endswith("train_loss"))
+    assert len(client.get_metric_history(cell.info.run_id, loss)) == 2
+    assert {"report.html", "results.csv", "tables"} <= {file.path for file in client.list_artifacts(parent)}
+
+
+@pytest.fixture
+def server(tmp_path):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    options = [
+        "--host=127.0.0.1",
+        f"--port={port}",
+        "--workers=1",
+        f"--backend-store-uri=sqlite:///{tmp_path}/s.db",
+    ]
+    process = subprocess.Popen(
+        [sys.executable, "-m", "mlflow", "server", *options],
+        cwd=tmp_path,
+        env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+    def stop():
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    for _ in range(400):
+        try:
+            build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/health").close()
+            break
+        except URLError:
+            time.sleep(0.3)
+    yield f"http://127.0.0.1:{port}", stop
+    stop()
+
+
+def test_a_server_and_then_none(run, own_data, server, capsys):
+    uri, stop = server
+    arguments = [*own_data.use(own_data()), *CELL, f"tracking.uri={uri}"]
+    tracked = run(*arguments, tracking=True)
+    assert runs_by_level(MlflowClient(uri))["cell"].info.status == "FINISHED"
+    assert not (run.folder / "mlflow-error.txt").exists()
+    stop()
+    assert run(*arguments, tracking=True).equals(tracked)
+    assert "MLflow did not take its record" in capsys.readouterr().err
+    assert (run.folder / "report.html").exists()

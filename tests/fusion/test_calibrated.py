@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+from multibio.fusion.calibrated import Calibrated
+
+
+def trials(separations, seed):
+    rng = np.random.default_rng(seed)
+    genuine = rng.random(6000) < 0.1
+    return rng.normal(genuine[:, None] * np.array(separations)), genuine
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_systems_that_add_nothing_leave_the_best_ones_ranking(seed):
+    scores, genuine = trials([0, 2, 0], seed)
+    scores[:, 2] += scores[:, 1]  # a noisy copy: good alone, and no news
+    fused = Calibrated("z_score", "available").fit(scores, genuine).decision_function(scores)
+    np.testing.assert_array_equal(np.argsort(fused), np.argsort(scores[:, 1]))
+
+
+def test_independent_systems_give_the_gaussian_log_likelihood_ratio():
+    separations = np.array([1.5, 2.0])
+    scores, genuine = trials(separations, 0)
+    fused = Calibrated("z_score", "available").fit(scores, genuine).decision_function(scores)
+    assert np.abs(fused - (scores @ separations - separations @ separations / 2)).mean() < 0.25
