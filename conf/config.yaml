@@ -5,13 +5,13 @@ defaults:
   # `extractor/face=NAME` on the command line replaces `extractor@extractor.face`, and so on.
   # "other" serves every modality that is not listed, and "embedding" every .npy or .npz sample.
   - modality@modality.face: image
-  - modality@modality.gait: gei
+  - modality@modality.gait: step_poses
   - modality@modality.iris: iris
   - modality@modality.vein: vein_unrolled
   - modality@modality.other: image
   - modality@modality.embedding: embedding
   - extractor@extractor.face: face_best
-  - extractor@extractor.gait: pixels_pca
+  - extractor@extractor.gait: gait_best
   - extractor@extractor.iris: iris_best
   - extractor@extractor.vein: vein_best
   - extractor@extractor.other: pixels_pca

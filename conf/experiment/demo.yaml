@@ -2,6 +2,7 @@
 defaults:
   - override /dataset: synthetic
   - override /splits: demo
+  - override /modality@modality.gait: gei
   - override /extractor@extractor.face: small_cnn
   - override /extractor@extractor.gait: pixels_pca
   - override /classifier: logistic_ovr

@@ -3,6 +3,7 @@ defaults:
   - override /dataset: kth
   - override /splits: kth
   - override /modality@modality.face: retinaface
+  - override /modality@modality.gait: gei
   - override /extractor@extractor.face: cnn_yale_b
   - override /extractor@extractor.gait: cnn_casia_b
   - override /classifier: logistic_ovr
@@ -21,7 +22,7 @@ experiment:
     with other clothes, scale or light, and that is the likely cause of the gap between the two.
   differences:
     - The paper does not give its KTH split. We split each person's samples 75/25 at random, and form face × gait combinations inside each part.
-    - The paper gives no optimiser, epochs or input scaling. We use AdamW with a one-cycle schedule and label smoothing, normalise local contrast, and keep the epoch that is best on validation data.
+    - The paper gives no optimiser, epochs or input scaling. We use AdamW with a warm-up and a linear decay, label smoothing and zero-mean weights, normalise local contrast, and keep the epoch that is best on validation data.
     - Features are the CNN's 1,024-unit dense layer. Before concatenation, each modality is centred and scaled to the same total variance.
     - Each pass of a KTH video gives one GEI. Walkers are mirrored to face one way. Where RetinaFace finds no face, the head is cropped from the silhouette; the data section counts both.
     - The paper gives no classifier settings. Ours were chosen on inner folds of the training part, and are in each cell's config.

@@ -22,7 +22,7 @@ experiment:
     Table 5 shows how much of the vein accuracy that leak gives. For SDUMLA's veins, add dataset/vein=sdumla_vein.
   differences:
     - "The text fixes: MTCNN faces at 224 × 224; vein regions at 100 × 300, bicubic; five rotations within ±10° and ten brightness levels of each; 66 samples a class; the split shares; AlexNet-like networks with softmax outputs and batch 32; the eight rules; 100 iterations."
-    - We chose the networks' widths, batch norm, AdamW with a one-cycle schedule, label smoothing, and brightness within ±30%. The epoch is chosen on validation data.
+    - We chose the networks' widths, batch norm, AdamW with a warm-up and a linear decay, label smoothing, and brightness within ±30%. The epoch is chosen on validation data.
     - We chose the formulas of the perceptron, sigmoid(w0 + Σ wᵢsᵢ), and of the t-norms from the literature. Weights and t-norm parameters are fitted.
     - The text does not say who the impostors are, beyond one person's face with another's finger. We use those, one for each genuine presentation, and a tenth of the people, who are never enrolled.
     - An iteration is a random pairing of one test face with one test vein for each person. The 100 pairings are pooled.
