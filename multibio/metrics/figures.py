@@ -63,12 +63,14 @@ class Figures:
             return self.verification.figure(name)
         if point and point[1] == "fnmr_at_fmr":
             return self.verification.at_fmr(float(point[2]))
-        if self.scores.probes is None or not self.search.enrolled.any():
+        if self.scores.probes is None:
             return Figure()
         if point:
             return self._by_probe(self.search.open_set_scores).at_fmr(float(point[2]))
         if name in RECOGNITION:
             return self._recognition.figure(RECOGNITION[name])
+        if not self.search.enrolled.any():
+            return Figure()
         if name == "f1":
             return self._f1()
         return self._hit_rate(int(rank[1]) if rank else 1)

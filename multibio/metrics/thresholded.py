@@ -33,9 +33,9 @@ class Thresholded:
 
     def figure(self, name: str) -> Figure:
         curve = self.curve
-        if not curve.has_both_classes:
-            return Figure()
         genuine, impostor = len(curve.genuine), len(curve.impostor)
+        if not {"fmr": impostor, "fnmr": genuine}.get(name, curve.has_both_classes):
+            return Figure()
         if name == "eer":
             return self._traced(curve.eer(), lambda fmr, fnmr: at_crossing(fnmr, fnmr - fmr))
         if name == "auc":
@@ -44,11 +44,10 @@ class Thresholded:
             return Figure()
         if name == "threshold":
             return Figure(self.threshold)
-        fmr, fnmr = float(curve.fmr(self.threshold)), float(curve.fnmr(self.threshold))
         if name == "fmr":
-            return Figure(fmr, impostor, lambda: self._at_threshold[0])
+            return Figure(float(curve.fmr(self.threshold)), impostor, lambda: self._at_threshold[0])
         if name == "fnmr":
-            return Figure(fnmr, genuine, lambda: self._at_threshold[1])
+            return Figure(float(curve.fnmr(self.threshold)), genuine, lambda: self._at_threshold[1])
         share = 0.5 if name == "hter" else genuine / (genuine + impostor)
 
         def resample() -> Draws:
@@ -56,8 +55,10 @@ class Thresholded:
             errors = share * fnmr + (1 - share) * fmr
             return errors if name == "hter" else 1 - errors, min(units, genuine_units)
 
-        value = (fmr + fnmr) / 2 if name == "hter" else float(curve.accuracy(self.threshold))
-        return Figure(value, genuine + impostor, resample)
+        hter = (curve.fmr(self.threshold) + curve.fnmr(self.threshold)) / 2
+        return Figure(
+            float(hter if name == "hter" else curve.accuracy(self.threshold)), genuine + impostor, resample
+        )
 
     def at_fmr(self, target: float) -> Figure:
         if not self.curve.has_both_classes:

@@ -125,6 +125,10 @@ def test_open_set_figures_agree_with_brute_force():
     accepted = top >= threshold
     rates = np.mean(accepted == enrolled), accepted[~enrolled].mean(), 1 - accepted[enrolled].mean()
     assert found == pytest.approx([*rates, roc_auc_score(enrolled, top)])
+    strangers = summarise(
+        scores.of_probes(~enrolled), ["recognition_far", "accuracy"], development=development
+    )
+    assert [each.value for each in strangers.values()] == [rates[1], None]
     right = scores.values.argmax(axis=1) == np.arange(150) % 16
     bar = min(t for t in top if (top[~enrolled] >= t).mean() <= 0.1)
     assert values(scores, "fnir_at_fpir_0.1") == pytest.approx([1 - (right & (top >= bar))[enrolled].mean()])
