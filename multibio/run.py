@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import hydra
 from hydra.errors import HydraException
@@ -25,6 +26,7 @@ def run(config: DictConfig) -> None:
 def main() -> None:
     # Hydra takes no option between two overrides, so the options go last.
     sys.argv[1:] = sorted(map(for_hydra, sys.argv[1:]), key=lambda word: word[:1] == "-" or "=" not in word)
+    sys.path.append(str(Path.cwd()))  # so that a `_target_` finds the user's own module
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra leaves errors to us
     try:
         run()

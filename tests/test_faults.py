@@ -12,9 +12,10 @@ from multibio.cache import store
 
 CELL = ["tables=[comparison]", "modalities=[ear,palm]", "fusion=sum", "metric=eer", "splits=closed_set"]
 NETWORK = ["extractor/other=small_cnn", "extractor.other.network.side=8", "trainer.epochs=3"]
-# A stage whose first call stops for good, once it has said so, if STALL_AT names it.
+# Runs multibio-run, but stalls in the stage that STALL_AT names, and leaves a file that says so.
 STALL = """
-import os, pathlib, time
+import os, pathlib, signal, time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it
 from multibio.modalities.images import ResizedImage
 from multibio.experiment import job
 from multibio.trainer.checkpoint import Checkpoint

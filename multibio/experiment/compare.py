@@ -28,7 +28,7 @@ class Compared:
 def compare(
     table: PlannedTable, results: list[Result], outcome_of: Callable[[Cell], Outcome], bench: Workbench
 ) -> Compared:
-    slots = {slot.row: slot for slot in table.slots if slot.cell.strict and slot.metric == METRIC}
+    slots = {slot.row: slot for slot in table.slots if slot.cell.strict}
     measured = {
         row: Measurement(pipeline)
         for row, slot in slots.items()
@@ -64,7 +64,7 @@ def compare(
     )
     added = []
     for row, found in bench.cached("metrics", key, test).value["rows"].items():
-        like = next(r for r in results if (r.row, r.metric, r.protocol) == (row, METRIC, "strict"))
+        like = next(r for r in results if (r.row, r.protocol) == (row, "strict"))
         like = replace(like, published=None)
         added.append(
             replace(

@@ -22,4 +22,7 @@ def test_independent_systems_give_the_gaussian_log_likelihood_ratio():
     separations = np.array([1.5, 2.0])
     scores, genuine = trials(separations, 0)
     fused = Calibrated("z_score", "available").fit(scores, genuine).decision_function(scores)
-    assert np.abs(fused - (scores @ separations - separations @ separations / 2)).mean() < 0.25
+    exact = scores @ separations - separations @ separations / 2
+    assert np.corrcoef(fused, exact)[0, 1] > 0.995
+    slope, offset = np.polyfit(exact, fused, 1)
+    assert 0.85 < slope <= 1.05 and abs(offset) < 0.2  # the penalty shrinks it a little
