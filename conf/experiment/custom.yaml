@@ -9,6 +9,7 @@ experiment:
     Every system is measured on the same trials. A presentation that lacks a modality is fused from the others,
     and counts as a failure for that modality alone. Nothing is fitted or chosen on the test part.
   headline: [[recommended, "", Accuracy], [recommended, "", EER]]
+  with_column: {split: splits=given}  # a manifest that states its split is followed
   tables:
     comparison:
       title: Each modality and each fusion

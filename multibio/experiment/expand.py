@@ -32,6 +32,9 @@ def expand(
         if (spec.get("fused_only") and len(data) < 2) or ("recommended" in spec and not recommended):
             continue
         spec = _with_systems(spec, list(data), recommended)
+        for needed, overrides in planner.description.get("with_column", {}).items():
+            if all(needed in one.table for one in data.values()):
+                spec["set"] = f"{overrides} {spec.get('set', '')}"
         if not spec.get("breakdown"):
             yield name, spec
         for by in listed(planner.config["breakdown"]) if spec.get("breakdown") else ():

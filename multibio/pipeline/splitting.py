@@ -13,7 +13,7 @@ from multibio.pipeline.reading import Data, is_chimeric, read
 from multibio.pipeline.stage import build
 from multibio.pipeline.workbench import Workbench
 from multibio.splits.closed_set import KFold
-from multibio.splits.pairing import InOrder, presentations
+from multibio.splits.pairing import InOrder, presentations, with_presentations
 from multibio.splits.separation import LEVELS, copies_across_roles, separation
 from multibio.values.split import TEST_ENROL, TEST_PROBE, TRAIN, UNUSED, Items, Split
 
@@ -91,7 +91,7 @@ def _split(parts: Config, table: pd.DataFrame, draw: int, seed: int, missing: fl
                 rows = pd.concat([rows[~own], augment(rows[own], seed)])
         return rows
 
-    table = _with_presentations(table)
+    table = with_presentations(table)
     if parts["augment_first"]:
         table = augmented(table, True)
     folds = []
@@ -108,14 +108,6 @@ def _split(parts: Config, table: pd.DataFrame, draw: int, seed: int, missing: fl
             Fold(Split(rows, draw, number, parts["all_pairs"]), parts["pairing"], missing, seed, copies)
         )
     return folds
-
-
-def _with_presentations(table: pd.DataFrame) -> pd.DataFrame:
-    """A user's samples pair in their order, unless she names their presentations."""
-    if "order" not in table or table["modality"].nunique() < 2:
-        return table.drop(columns="presentation", errors="ignore")
-    named = table["presentation"].fillna("") if "presentation" in table else pd.Series("", table.index)
-    return table.assign(presentation=named.where(named != "", "#" + table["order"].astype(str)))
 
 
 def reached_separation(

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from multibio.errors import UserError
-from multibio.splits.units import generator
+from multibio.splits.units import generator, recorded_together
 from multibio.values.split import PROBES, TEST_PROBE, Items, Split
 
 KEYS = ["role", "identity", "person"]
@@ -21,6 +21,28 @@ MISMATCH = "|"  # joins the two identities of a presentation that mixes them
 
 def member(modality: str) -> str:
     return f"row of {modality}"
+
+
+def with_presentations(table: pd.DataFrame) -> pd.DataFrame:
+    """Name the presentations of a user's samples, so that a split keeps each whole.
+
+    Where she does not name them, samples pair in order within each capture. Modalities with captures of their
+    own were not recorded together, and are paired only after the split.
+    """
+    if "order" not in table or table["modality"].nunique() < 2:
+        return table.drop(columns="presentation", errors="ignore")
+    if (
+        "presentation" not in table
+        and (table["capture"] != "").any()
+        and not recorded_together(table, "capture")
+    ):
+        return table
+    place = (
+        table["order"].astype(int).groupby([table["identity"], table["modality"], table["capture"]]).rank()
+    )
+    by_place = table["capture"] + "#" + place.astype(str)
+    named = table["presentation"].fillna("") if "presentation" in table else by_place
+    return table.assign(presentation=named.where(named != "", by_place))
 
 
 def _numbered(split: Split) -> list[pd.DataFrame]:

@@ -6,6 +6,9 @@ from zlib import crc32
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from multibio.errors import UserError
 
@@ -44,9 +47,10 @@ def hands(table: pd.DataFrame, keep_apart: str | None, seed: int) -> Iterator[Ha
     """Modalities that were recorded together are dealt together, and the others each on their own."""
     units, owners = smallest_units(table), table["owner"].to_numpy(object)
     groups = column(table, keep_apart).fillna("").to_numpy(object) if keep_apart else units
-    together = "presentation" in table
-    if keep_apart and not together:
-        together = bool(table[groups != ""].groupby(["owner", keep_apart])["modality"].nunique().gt(1).any())
+    together = "presentation" in table or (keep_apart and recorded_together(table, keep_apart))
+    if keep_apart and "presentation" in table:  # groups that share a presentation become one
+        keys = [table["identity"].to_numpy(object) + "\n" + each.astype(str) for each in (groups, units)]
+        groups = pd.Series(groups).groupby(linked(*keys)).transform("min").to_numpy(object)
     modalities = np.full(len(table), "") if together else table["modality"]
     for (identity, modality), rows in table.groupby([table["identity"], modalities]).indices.items():
         if keep_apart and len(distinct(groups[rows])) > 1:
@@ -54,6 +58,18 @@ def hands(table: pd.DataFrame, keep_apart: str | None, seed: int) -> Iterator[Ha
             yield Hand(rows, units[rows], groups[rows], generator(seed, owners[rows[0]], modality))
         else:
             yield Hand(rows, units[rows], units[rows], generator(seed, identity, modality))
+
+
+def recorded_together(table: pd.DataFrame, name: str) -> bool:
+    known = table[table[name].fillna("") != ""]
+    return bool(known.groupby(["owner", name])["modality"].nunique().gt(1).any())
+
+
+def linked(first: ArrayLike, second: ArrayLike) -> np.ndarray:
+    """A number for each row, shared by rows that a chain of equal values in either column joins."""
+    rows, columns = (pd.factorize(np.asarray(values), sort=True)[0] for values in (first, second))
+    links = coo_array((np.ones(len(rows)), (rows, columns)))
+    return connected_components(links @ links.T)[1][rows]
 
 
 def distinct(units: np.ndarray) -> list:

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from multibio.errors import UserError
 from multibio.splits.closed_set import RandomSplit
-from multibio.splits.units import amount, column, generator, shuffled
+from multibio.splits.units import amount, column, generator, linked, shuffled
 from multibio.values.split import TEST_ENROL, TEST_PROBE, TRAIN, UNUSED
 
 
@@ -24,7 +22,8 @@ class SubjectDisjoint:
     keep_apart: str | None = None  # a column whose groups enrolment and probes do not share
 
     def split(self, table: pd.DataFrame, seed: int) -> list[pd.Series]:
-        families = _families(table)
+        # Chimeric people who have fingers or eyes of one real person are dealt out together.
+        families = linked(table["person"], table["owner"])
         everyone = shuffled(np.unique(families), generator(seed, "people"))
         if isinstance(self.test, str):
             tested = set(families[_meets(table, self.test)])
@@ -45,13 +44,6 @@ class SubjectDisjoint:
             roles[np.isin(families, members)] = f"{part}_probe"
             roles[np.isin(families, known) & enrolled] = f"{part}_enrol"
         return [roles]
-
-
-def _families(table: pd.DataFrame) -> np.ndarray:
-    """A number for each person. Chimeric people who have fingers or eyes of one real person share theirs."""
-    people, owners = (pd.factorize(table[name], sort=True)[0] for name in ("person", "owner"))
-    links = coo_array((np.ones(len(table)), (people, owners)))
-    return connected_components(links @ links.T)[1][people]
 
 
 def _meets(table: pd.DataFrame, condition: str) -> np.ndarray:

@@ -56,7 +56,7 @@ def test_a_copy_of_a_test_file_is_left_out_of_training(run, own_data):
     table = own_data(modalities=["ear"])
     table["split"] = np.where(table["capture"] == "day 0", "test", "train")
     shutil.copy(own_data.folder / table["path"][0], own_data.folder / table["path"][1])
-    results = run(*own_data.use(table), "splits=given", "tables=[comparison]")
+    results = run(*own_data.use(table), "tables=[comparison]")
     assert set(results["separation"]) == {"capture"}
     failures = pd.read_csv(run.folder / "failures.csv")
     assert len(failures) == 1 and "identical to" in failures["reason"][0]

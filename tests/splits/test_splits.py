@@ -9,7 +9,7 @@ from multibio.splits.augment import Augment
 from multibio.splits.closed_set import HeldOut, KFold, RandomSplit
 from multibio.splits.drawing import Draw
 from multibio.splits.given import Given
-from multibio.splits.pairing import AllCombinations, InOrder, RandomPairs, presentations
+from multibio.splits.pairing import AllCombinations, InOrder, RandomPairs, presentations, with_presentations
 from multibio.splits.separation import copies_across_roles, separation
 from multibio.splits.unseen import CrossView, SubjectDisjoint
 from multibio.values.split import Split
@@ -204,3 +204,14 @@ def test_missing_takes_one_modality_from_test_probes_only():
     _, found = paired(AllCombinations(), missing=1)
     present = sum(rows >= 0 for rows in found.members.values())
     assert (present == np.where(found.roles == "test_probe", 1, 2)).all()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("named", [False, True])
+def test_modalities_with_captures_of_their_own_still_pair_in_every_role(named, seed):
+    table = samples(modalities=("face", "gait"))
+    table = table.assign(order=table["frame"], capture=table["modality"] + table["capture"])
+    table = with_presentations(table.assign(presentation=table["frame"].astype(str)) if named else table)
+    made = Split(split(RandomSplit(test=0.4, keep_apart="capture"), table, seed)[0], 0, 0)
+    assert separation(made.table) == "capture"
+    assert all((rows >= 0).all() for rows in presentations(InOrder()(made, 0), made, 0, 0).members.values())
