@@ -4,22 +4,20 @@ The score is (1 − 2 × distance) × √(bits compared), which is Daugman's (20
 bits counts for less. Zero is chance, and higher is more alike.
 """
 
-from typing import Self
-
-import joblib
 import numba
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 
+from multibio.classifiers.bit_matcher import BitMatcher
 from multibio.classifiers.popcount import LANES, count_bits
 from multibio.errors import UserError
 
 TILE = 16 * LANES  # references that are compared with every probe while they are in the processor's cache
-PROBES_PER_TASK = 16
 
 
-class Hamming(ClassifierMixin, BaseEstimator):
+class Hamming(BitMatcher):
     """Takes uint8 codes (n, bits or mask, columns, bytes). An identity scores as its best code does."""
+
+    templates = "Iris codes"
 
     def __init__(self, rotation: int, sectors: int, slack: int, stride: int) -> None:
         self.rotation = rotation
@@ -27,32 +25,15 @@ class Hamming(ClassifierMixin, BaseEstimator):
         self.slack = slack
         self.stride = stride
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self._check(X)
-        order = np.argsort(y, kind="stable")
-        self.classes_, self.starts_ = np.unique(np.asarray(y)[order], return_index=True)
-        self.count_, self.code_shape_ = len(X), X.shape[1:]
-        words = self._words(X[order], np.array([0]))[:, :, 0]
+    def _references(self, X: np.ndarray) -> np.ndarray:
+        words = self._words(X, np.array([0]))[:, :, 0]
         words = np.pad(words, [(0, -len(X) % TILE), (0, 0), (0, 0), (0, 0)])
         tiles = words.reshape(-1, TILE // LANES, LANES, *words.shape[1:])
-        self.references_ = _aligned(tiles.transpose(0, 3, 1, 4, 5, 2))
-        return self
+        return tiles.transpose(0, 3, 1, 4, 5, 2)
 
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
-        if X.shape[1:] != self.code_shape_:
-            raise UserError(f"Iris codes of shape {X.shape[1:]} cannot be compared with {self.code_shape_}.")
+    def _score(self, probes: np.ndarray) -> np.ndarray:
         reach = self.rotation + self.slack
-
-        def score(codes: np.ndarray) -> np.ndarray:
-            scores = _scores(self._words(codes, np.arange(-reach, reach + 1)), self.references_, self.slack)
-            return scores[:, : self.count_]
-
-        tasks = (joblib.delayed(score)(X[i : i + PROBES_PER_TASK]) for i in range(0, len(X), PROBES_PER_TASK))
-        threads = min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
-        scores = np.concatenate(joblib.Parallel(threads, backend="threading")(tasks))
-        return (
-            scores if len(self.classes_) == self.count_ else np.maximum.reduceat(scores, self.starts_, axis=1)
-        )
+        return _scores(self._words(probes, np.arange(-reach, reach + 1)), self.references_, self.slack)
 
     def _words(self, codes: np.ndarray, shifts: np.ndarray) -> np.ndarray:
         """uint64 (code, sector, shift, word, bits or mask)."""
@@ -72,25 +53,13 @@ class Hamming(ClassifierMixin, BaseEstimator):
                 "and for that modality alone: classifier/iris=hamming."
             )
         columns = X.shape[2]
-        for name, least in {"rotation": 0, "sectors": 1, "slack": 0, "stride": 1}.items():
-            value = getattr(self, name)
-            if not isinstance(value, int) or not least <= value <= columns // 2:
-                raise UserError(
-                    f"The matcher's {name} must be whole, from {least} to {columns // 2}, not {value!r}."
-                )
+        half = columns // 2
+        self._check_limits(rotation=(0, half), sectors=(1, half), slack=(0, half), stride=(1, half))
         if columns % (self.sectors * self.stride):
             raise UserError(
                 f"The matcher's sectors × stride ({self.sectors} × {self.stride}) must divide the "
                 f"{columns} columns of the code."
             )
-
-
-def _aligned(words: np.ndarray) -> np.ndarray:
-    """A contiguous copy in which no vector straddles two cache lines."""
-    memory = np.empty(words.size + LANES, np.uint64)
-    aligned = memory[-memory.ctypes.data // 8 % LANES :][: words.size].reshape(words.shape)
-    aligned[:] = words
-    return aligned
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

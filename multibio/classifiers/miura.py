@@ -5,24 +5,21 @@ common shift. A block scores the correlation of the bits that overlap, times the
 overlaps, since a small overlap agrees more easily by chance. The score is the blocks' mean, 1 at most.
 """
 
-from typing import Self
-
-import joblib
 import numba
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from sklearn.base import BaseEstimator, ClassifierMixin
 
-from multibio.classifiers.hamming import _aligned
+from multibio.classifiers.bit_matcher import BitMatcher
 from multibio.classifiers.popcount import LANES, count_bits
 from multibio.errors import UserError
 
 TILE = 8 * LANES  # references that are scored side by side
-PROBES_PER_TASK = 16
 
 
-class Miura(ClassifierMixin, BaseEstimator):
+class Miura(BitMatcher):
     """Takes bool maps (n, rows, columns, planes). An identity scores as its best map does."""
+
+    templates = "Vein maps"
 
     def __init__(self, roll: int, shift: int, blocks: int, slack: int) -> None:
         self.roll = roll
@@ -30,35 +27,17 @@ class Miura(ClassifierMixin, BaseEstimator):
         self.blocks = blocks
         self.slack = slack
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self._check(X)
-        order = np.argsort(y, kind="stable")
-        self.classes_, self.starts_ = np.unique(np.asarray(y)[order], return_index=True)
-        self.count_, self.map_shape_ = len(X), X.shape[1:]
-        veins = np.pad(_words(X[order].swapaxes(1, 2)), [(0, -len(X) % TILE), (0, 0), (0, 0)])
+    def _references(self, X: np.ndarray) -> np.ndarray:
+        veins = np.pad(_words(X.swapaxes(1, 2)), [(0, -len(X) % TILE), (0, 0), (0, 0)])
         # With the veins as the mask too, `count_bits` counts the reference's veins and those that both have.
         words = np.stack([veins, veins], axis=-1).reshape(-1, LANES, *veins.shape[1:], 2)
-        self.references_ = _aligned(np.moveaxis(words, 1, -1))
-        return self
+        return np.moveaxis(words, 1, -1)
 
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
-        if X.shape[1:] != self.map_shape_:
-            raise UserError(f"Vein maps of shape {X.shape[1:]} cannot be compared with {self.map_shape_}.")
-        tasks = (
-            joblib.delayed(self._score)(X[i : i + PROBES_PER_TASK]) for i in range(0, len(X), PROBES_PER_TASK)
-        )
-        threads = min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
-        scores = np.concatenate(joblib.Parallel(threads, backend="threading")(tasks))
-        return np.maximum.reduceat(scores, self.starts_, axis=1)
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.classes_[self.decision_function(X).argmax(axis=1)]
-
-    def _score(self, maps: np.ndarray) -> np.ndarray:
-        rows, columns, planes = self.map_shape_
+    def _score(self, probes: np.ndarray) -> np.ndarray:
+        rows, columns, planes = self.shape_
         bounds = np.arange(self.blocks + 1) * columns // self.blocks
         starts = bounds + np.arange(2 * self.shift + 1)[:, None]
-        inside = self._rolled(np.ones(self.map_shape_, bool))
+        inside = self._rolled(np.ones(self.shape_, bool))
 
         def bits_in_blocks(words: np.ndarray) -> np.ndarray:
             totals = np.pad(np.bitwise_count(words).sum(axis=2).cumsum(axis=1), [(0, 0), (1, 0)])
@@ -66,13 +45,13 @@ class Miura(ClassifierMixin, BaseEstimator):
 
         overlap = bits_in_blocks(inside).clip(1)
         scores = []
-        for veins in map(self._rolled, maps):
+        for veins in map(self._rolled, probes):
             density = bits_in_blocks(veins) / overlap
             variance = density * (1 - density) * np.diff(bounds) * rows * planes
             weight = np.where(variance > 0, variance, np.inf).astype(np.float32) ** -0.5 / self.blocks
             probe = np.stack([veins, inside], axis=-1)
             scores.append(_scores(probe, overlap, density, weight, self.references_, bounds, self.slack))
-        return np.stack(scores)[:, : self.count_]
+        return np.stack(scores)
 
     def _rolled(self, veins: np.ndarray) -> np.ndarray:
         """uint64 (roll, column, word), with `shift` empty columns at both ends."""
@@ -86,15 +65,7 @@ class Miura(ClassifierMixin, BaseEstimator):
                 "maximum_curvature, and for that modality alone: classifier/vein=miura."
             )
         rows, columns = X.shape[1:3]
-        limits = {
-            "roll": (0, rows - 1),
-            "shift": (0, columns - 1),
-            "blocks": (1, columns),
-            "slack": (0, rows),
-        }
-        for name, (least, most) in limits.items():
-            if not isinstance(value := getattr(self, name), int) or not least <= value <= most:
-                raise UserError(f"The matcher's {name} must be whole, from {least} to {most}, not {value!r}.")
+        self._check_limits(roll=(0, rows - 1), shift=(0, columns - 1), blocks=(1, columns), slack=(0, rows))
 
 
 def _words(columns: np.ndarray) -> np.ndarray:
