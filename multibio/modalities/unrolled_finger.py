@@ -8,16 +8,15 @@ import cv2
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from multibio.errors import BadSample
+from multibio.modalities.finger_edges import Edges, find_finger
 from multibio.modalities.images import resize, shrunk
-from multibio.modalities.vein import LEAST_STRENGTH, SEARCH_SIDE, Edges, FingerVein, strongest_path
+from multibio.modalities.vein import FingerVein
 from multibio.values.images import Prepared
 
 HALF_ANGLE = 1.2  # radians of the cylinder on each side of the centre line
 INNER_SHARE = 0.92  # of the finger's width; light leaks round the edges
 END_MARGIN = 0.045  # of the image's length; the scanner's frame shows at both ends
-SURE_EDGE = 1.0  # a stronger contrast than this counts no more
-EDGE_WIDTH = 6  # pixels
+SURE_EDGE = 1.0
 STRAY_PIXELS = 1.5  # points further than this from the fitted curve lose their weight
 
 
@@ -25,15 +24,9 @@ class UnrolledFinger(FingerVein):
     """An image that already is a ROI has no edges to go by, and is only resized."""
 
     def _cropped(self, image: np.ndarray) -> Prepared:
-        if min(image.shape) < 32 or max(image.shape) > 8 * min(image.shape):
-            raise BadSample("the image is too small or too narrow to show a finger's edges")
-        small = shrunk(image, SEARCH_SIDE)[0][..., 0]
-        views = [(inner_edges(view), view) for view in (small, np.rot90(small))]
-        edges, view = max(views, key=lambda pair: pair[0].strength)
-        if edges.strength < LEAST_STRENGTH or np.median(edges.lower - edges.upper) < 8:
-            raise BadSample("no finger was found; if the image already is a ROI, set `roi` to true")
+        edges, view, turns, _ = find_finger(image, SURE_EDGE)
         # The source is sampled at its own resolution or finer, and then shrunk without aliasing.
-        source = image if view is small else np.rot90(image)
+        source = np.rot90(image, turns)
         scale = max(1.0, 2 * self.size[1] / view.shape[1])
         source = shrunk(source, round(scale * max(view.shape)))[0]
         scale = source.shape[1] / view.shape[1]
@@ -44,24 +37,6 @@ class UnrolledFinger(FingerVein):
         outline = np.concatenate([grid[:, 0].T, grid[:, -1].T[::-1]])
         cv2.polylines(preview, [np.rint(outline).astype(np.int32)], True, (255,))
         return Prepared(resize(sheet, *self.size), counts={"fingers unrolled": 1}, preview=preview)
-
-
-def inner_edges(image: np.ndarray) -> Edges:
-    """The first falls in brightness on the way out from the middle, as light may leak in beyond them."""
-    smooth = cv2.GaussianBlur(np.sqrt(image, dtype=np.float32), (5, 5), 1)
-    rise = cv2.Sobel(smooth, cv2.CV_32F, 0, 1, scale=1 / 8)
-    rows, light = len(image), image.mean(axis=1)
-    centre = np.average(np.arange(rows), weights=(light - light.min()) ** 2 + 1e-9)
-    middle = int(np.clip(centre, rows / 4, rows * 3 / 4))
-    (up, above), (down, below) = _first_fall(rise[:middle][::-1]), _first_fall(-rise[middle:])
-    return Edges(middle - 1 - up, middle + down, min(above, below))
-
-
-def _first_fall(fall: np.ndarray) -> tuple[np.ndarray, float]:
-    strength = np.minimum(fall, SURE_EDGE)
-    strength[EDGE_WIDTH:] -= np.maximum.accumulate(strength.clip(0))[:-EDGE_WIDTH]
-    path = strongest_path(strength)
-    return path, float(fall[path, np.arange(len(path))].mean())
 
 
 def _curve(edge: np.ndarray) -> Polynomial:

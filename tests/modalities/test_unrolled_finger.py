@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from multibio.errors import BadSample
-from multibio.modalities.unrolled_finger import HALF_ANGLE, UnrolledFinger, inner_edges
+from multibio.modalities.finger_edges import finger_edges
+from multibio.modalities.unrolled_finger import HALF_ANGLE, SURE_EDGE, UnrolledFinger
 
 Y, X = np.mgrid[:240, :320]
 CENTRE, RADIUS = 100 + 0.08 * X, 62 - 0.04 * X
@@ -30,7 +31,7 @@ def test_a_roll_becomes_a_shift_of_level_lines():
 def test_light_beyond_the_finger_is_not_taken_for_its_edge():
     image = finger()
     image[195:215] = 200
-    np.testing.assert_allclose(inner_edges(image).lower, (CENTRE + RADIUS)[0], atol=2)
+    np.testing.assert_allclose(finger_edges(image, SURE_EDGE).lower, (CENTRE + RADIUS)[0], atol=2)
 
 
 def test_an_upright_or_larger_image_gives_the_same_sheet():

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from multibio.modalities.vein import BEND_COST, FingerVein, strongest_path
+from multibio.modalities.finger_edges import BEND_COST, strongest_path
+from multibio.modalities.vein import FingerVein
 from multibio.values.samples import Sample
 
 
@@ -52,6 +53,12 @@ def test_the_roi_is_level_and_inside_the_finger(tmp_path, image):
     veins = 10 + roi[10:90, :250].argmin(axis=0)
     assert np.abs(veins - 22).max() < 7
     assert roi[50, 280] > roi[50, 20] + 20
+
+
+def test_light_beyond_the_finger_stays_out_of_the_roi(tmp_path):
+    image = finger((240, 320), 0)
+    image[185:205] = 255
+    assert prepare(tmp_path, image).image.min() > 50
 
 
 @pytest.mark.parametrize("details", [{"roi": True}, {"roi": "TRUE"}, {}])
