@@ -9,8 +9,8 @@ import numpy as np
 
 from multibio.errors import BadSample
 from multibio.modalities.images import MAX_PIXELS
+from multibio.values.samples import VIDEO_SUFFIXES
 
-VIDEO_SUFFIXES = (".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mts", ".ogv")
 MAX_SHORT_SIDE = 360  # larger frames are shrunk
 MAX_STRETCH_BYTES = 1_000_000_000  # about a minute of wide-screen video
 

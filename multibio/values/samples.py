@@ -10,6 +10,8 @@ import pandas as pd
 
 from multibio.errors import UserError
 
+VIDEO_SUFFIXES = (".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mts", ".ogv")
+
 
 @dataclass(frozen=True)
 class Sample:
