@@ -1,17 +1,14 @@
 """Any timm backbone as a network to fine-tune."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d, affine_grid, grid_sample
 
 from multibio.errors import UserError
-from multibio.extractors.backbone import _FeatureMap
-from multibio.extractors.frozen import checked_pair
-from multibio.extractors.timm_features import MAX_GRID, _model
-from multibio.trainer.inputs import Pixels
+from multibio.extractors.frozen import MAX_GRID, checked_pair
+from multibio.extractors.timm_models import create, pixels_for, pretrained, standardised
 from multibio.trainer.network import Network
 from multibio.values.images import Rows
 
@@ -55,9 +52,7 @@ class _Backbone(nn.Module):
     ) -> None:
         super().__init__()
         self.name, self.size, self.stage, self.grid, self.jitter = name, size, stage, grid, jitter
-        self.model: Any = _FeatureMap(name, False).model
-        if hasattr(self.model, "set_input_size"):
-            self.model.set_input_size(img_size=size)
+        self.model = create(name, size, weights=False)
         if stage is not None:
             stages = range(
                 len(self.model.feature_info) if hasattr(self.model, "forward_intermediates") else 0
@@ -65,11 +60,11 @@ class _Backbone(nn.Module):
             if not isinstance(stage, int) or stage not in stages:
                 raise UserError(f"The stage of {name} must be null or one of {list(stages)}, not {stage!r}.")
             self.model.prune_intermediate_layers([stage])
-        self.pixels = Pixels((*size, self.model.pretrained_cfg["input_size"][0]))
+        self.pixels = pixels_for(self.model, size)
 
     def adapt(self, rows: Rows) -> None:
         """Only training needs the pretrained weights, so a trained network loads without a download."""
-        weights = _model(self.name, self.size).state_dict()
+        weights = pretrained(self.name, self.size).state_dict()
         self.model.load_state_dict({name: weights[name] for name in self.model.state_dict()})
 
     def forward(self, images: Tensor) -> Tensor:
@@ -78,10 +73,7 @@ class _Backbone(nn.Module):
             if len(x) < 2:
                 raise UserError("Fine-tuning needs two images or more in every batch. Raise batch_size.")
             x = jittered(x, self.jitter)
-        mean, deviation = (
-            x.new_tensor(self.model.pretrained_cfg[key])[:, None, None] for key in ("mean", "std")
-        )
-        x = (x - mean) / deviation
+        x = standardised(x, self.model)
         if self.stage is None:
             return self.model.forward_head(self.model.forward_features(x), pre_logits=True)
         (features,) = self.model.forward_intermediates(

@@ -13,6 +13,7 @@ from multibio.trainer.network import batches
 from multibio.values.images import Rows
 
 MAX_SIDE = 2048
+MAX_GRID = 64
 
 
 def checked_pair(name: str, value: Sequence[int] | None, least: int, most: int = MAX_SIDE) -> tuple[int, int]:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import fft
 
 from multibio.errors import UserError
-from multibio.extractors.log_gabor import BLANK_ROWS, _flattened
+from multibio.extractors.sheet_texture import BLANK_ROWS, flattened
 from multibio.extractors.stateless import StatelessExtractor
 from multibio.values.images import Rows
 
@@ -30,7 +30,7 @@ class IrisCode(StatelessExtractor):
     def transform(self, X: Rows) -> np.ndarray:
         self._check(X.shape)
         _, height, width, _ = X.shape
-        texture, mask = _flattened(X[:], height + BLANK_ROWS)
+        texture, mask = flattened(X[:], height + BLANK_ROWS)
         rows = slice(self.row_step // 2, height, self.row_step)
         spectra, visible = fft.fft2(texture), mask[:, rows] > 0
         shown = np.maximum(visible.sum(axis=(1, 2), keepdims=True), 1)

@@ -6,17 +6,16 @@ unlike a matcher of iris codes, cannot search over rotations.
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from scipy import fft
 
 from multibio.errors import UserError
+from multibio.extractors.sheet_texture import BLANK_ROWS, flattened
 from multibio.extractors.stateless import StatelessExtractor
 from multibio.values.images import Rows
 
 BATCH = 32
 MAX_FILTERS = 256
-BLANK_ROWS = 8  # keep the pupil's edge from wrapping round to the limbus
 SPACING_TO_SIGMA = 1.2  # of the orientations
 
 
@@ -64,7 +63,7 @@ class LogGabor(StatelessExtractor):
         aliased_bank = np.ascontiguousarray(_aliases(bank, down, across).swapaxes(2, 3))
         features = np.empty((len(X), rows * columns * len(bank)), np.float32)
         for start in range(0, len(X), BATCH):
-            texture, mask = _flattened(X[start : start + BATCH], padded)
+            texture, mask = flattened(X[start : start + BATCH], padded)
             # Adding up a spectrum's aliases subsamples its image, so only the kept samples are computed.
             spectra = _aliases(fft.fft2(texture), down, across) @ aliased_bank
             magnitudes = np.abs(fft.ifft2(spectra, axes=(0, 1))[:rows]) / (down * across)
@@ -93,21 +92,6 @@ class LogGabor(StatelessExtractor):
                     f"The log-Gabor step must be [rows, columns]: rows up to the height ({shape[1]}) and "
                     f"columns that divide the width ({shape[2]}), not {self.step!r}."
                 )
-
-
-def _flattened(sheets: np.ndarray, padded: int) -> tuple[np.ndarray, np.ndarray]:
-    """Texture less its local mean and zero where covered, so that the mask adds no edges; and the mask."""
-    count, height, width, channels = sheets.shape
-    texture, mask = np.zeros((2, count, padded, width), np.float32)
-    mask[:, :height] = sheets[..., 1] > 127 if channels == 2 else 1
-    for sheet, flat, usable in zip(sheets, texture[:, :height], mask[:, :height], strict=True):
-        flat[:] = (sheet[..., 0] - _blur(sheet[..., 0] * usable) / np.maximum(_blur(usable), 1e-6)) * usable
-    return texture, mask
-
-
-def _blur(image: np.ndarray) -> np.ndarray:
-    wrapped = cv2.copyMakeBorder(image, 0, 0, 24, 24, cv2.BORDER_WRAP)
-    return cv2.GaussianBlur(wrapped, (49, 13), sigmaX=8, sigmaY=2, borderType=cv2.BORDER_REPLICATE)[:, 24:-24]
 
 
 def _aliases(spectra: np.ndarray, down: int, across: int) -> np.ndarray:

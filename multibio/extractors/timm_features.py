@@ -5,8 +5,6 @@ stages, pooled on a coarse grid, keep both.
 """
 
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,15 +13,12 @@ from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d, normalize
 
 from multibio.errors import UserError
-from multibio.extractors.backbone import _pretrained
-from multibio.extractors.frozen import checked_pair, embed
+from multibio.extractors.frozen import MAX_GRID, checked_pair, embed
 from multibio.extractors.stateless import StatelessExtractor
+from multibio.extractors.timm_models import pixels_for, pretrained, standardised
 from multibio.trainer.device import choose
-from multibio.trainer.inputs import Pixels
 from multibio.trainer.network import move
 from multibio.values.images import Rows
-
-MAX_GRID = 64
 
 
 class TimmFeatures(StatelessExtractor):
@@ -49,17 +44,13 @@ class TimmFeatures(StatelessExtractor):
         device = choose(self.trainer)
         grid = checked_pair("grid", self.grid, 1, MAX_GRID)
         size = None if self.size is None else checked_pair("size", self.size, 32)
-        model = _model(self.name, size)
+        model = pretrained(self.name, size)
         self._check_stages(model)
         move(model, device)
-        config = model.pretrained_cfg
-        channels, *own_size = config["input_size"]
-        pixels = Pixels((*(size or own_size), channels))
-        levels = torch.tensor([config["mean"], config["std"]], device=device.accelerator)
-        mean, deviation = levels[..., None, None]
+        pixels = pixels_for(model, size)
 
         def network(images: Tensor) -> Tensor:
-            x = (pixels(images) - mean) / deviation
+            x = standardised(pixels(images), model)
             if self.stages is None:
                 return model.forward_head(model.forward_features(x), pre_logits=True)
             maps = model.forward_intermediates(x, list(self.stages), stop_early=True, intermediates_only=True)
@@ -84,12 +75,3 @@ class TimmFeatures(StatelessExtractor):
                 f"The extractor's stages must be null or a list of stage numbers, not {self.stages!r}.\n"
                 f"The stages of {self.name} and their strides are {strides}."
             )
-
-
-@lru_cache(maxsize=1)  # `transform` is called once a chunk
-def _model(name: str, size: tuple[int, int] | None) -> Any:
-    model = _pretrained(name).model
-    if size and hasattr(model, "set_input_size"):  # a transformer, whose position codes are made for one size
-        model = deepcopy(model)
-        model.set_input_size(img_size=size)
-    return model

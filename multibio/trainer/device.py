@@ -13,12 +13,14 @@ from multibio.errors import UserError
 CHOICES = {"accelerator": ("auto", "cpu", "cuda"), "precision": ("auto", "bf16", "fp32")}
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 KEPT_BYTES = 1 << 30
+MAX_CPU_PROCESSES = 16
 
 
 @dataclass(frozen=True)
 class Device:
     accelerator: str
     precision: str
+    count: int = 1  # of the devices that train; everything else runs on one
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.accelerator, torch.bfloat16, enabled=self.precision == "bf16")
@@ -36,13 +38,15 @@ def choose(trainer: Mapping[str, Any]) -> Device:
         raise UserError("trainer.accelerator is 'cuda', but PyTorch finds no GPU. Use auto or cpu.")
     if precision == "auto":
         precision = "bf16" if _has_native_bf16(accelerator) else "fp32"
-    return Device(accelerator, precision)
+    return Device(accelerator, precision, _count(trainer["devices"], accelerator))
 
 
 def describe(trainer: Mapping[str, Any]) -> str:
     """What the settings come to on this machine, such as "cpu bf16". Results depend on it."""
     device = choose(trainer)
-    return f"{device.accelerator} {device.precision}"
+    return f"{device.accelerator} {device.precision}" + (
+        f" on {device.count} devices" if device.count > 1 else ""
+    )
 
 
 def keep_freed_memory() -> None:
@@ -50,6 +54,15 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
             ctypes.CDLL(None).mallopt(option, KEPT_BYTES)
+
+
+def _count(devices: Any, accelerator: str) -> int:
+    most = torch.cuda.device_count() if accelerator == "cuda" else MAX_CPU_PROCESSES
+    if devices == "all":
+        return most if accelerator == "cuda" else 1
+    if type(devices) is not int or not 1 <= devices <= most:
+        raise UserError(f"trainer.devices is {devices!r}. With {accelerator} here, use 1 to {most}, or all.")
+    return devices
 
 
 def _has_native_bf16(accelerator: str) -> bool:

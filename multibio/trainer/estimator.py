@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,13 @@ from sklearn.utils import check_random_state
 from multibio.errors import UserError
 from multibio.trainer.description import Description, describe_network
 from multibio.trainer.device import choose, keep_freed_memory
+from multibio.trainer.job import Job
 from multibio.trainer.network import Network, infer, move
 from multibio.trainer.recipe import Recipe
 from multibio.values.images import Rows
+
+if TYPE_CHECKING:
+    from multibio.trainer.loop import Training
 
 WEIGHTS = "weights."
 
@@ -57,8 +61,6 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
 
         `checkpoints` is a folder for this training alone. A training that was cut short resumes from it.
         """
-        from multibio.trainer.loop import Training  # Lightning takes seconds to import
-
         epochs = self.epochs if self.trainer["epochs"] is None else self.trainer["epochs"]
         seed = int(check_random_state(self.random_state).randint(1 << 31, dtype=np.int64))
         recipe = Recipe(
@@ -81,12 +83,11 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         keep_freed_memory()
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            network = self._build()
+            network = self._build(self.input_shape_, len(self.classes_))
             for layer in network.modules():
                 if callable(adapt := getattr(layer, "adapt", None)):
                     adapt(X)
-            move(network, device)
-            training = Training(network, recipe, device, (X, labels), validation, checkpoints)
+            training = self._training(Job(network, recipe, device, (X, labels), validation, checkpoints))
             training.run()
         network.zero_grad()
         self.network_, self.history_, self.train_seconds_ = network, training.history, training.seconds
@@ -123,7 +124,7 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def describe(self, input_shape: tuple[int, ...], classes: int) -> Description:
         def build() -> tuple[torch.nn.Module, torch.nn.Module]:
-            network = self.network(input_shape=tuple(input_shape), classes=classes)
+            network = self._build(tuple(input_shape), classes)
             return network.embed, network.head
 
         return describe_network(build, input_shape, frozen=False)
@@ -145,10 +146,16 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         self.history_ = json.loads(state["history"].item())
         self.train_seconds_ = state["train_seconds"].item()
         with torch.random.fork_rng(devices=[]):
-            self.network_ = self._build()
+            self.network_ = self._build(self.input_shape_, len(self.classes_))
         names = self.network_.state_dict()
         self.network_.load_state_dict({name: torch.tensor(state[WEIGHTS + name]) for name in names})
         return self
 
-    def _build(self) -> Network:
-        return self.network(input_shape=self.input_shape_, classes=len(self.classes_))
+    def _build(self, input_shape: tuple[int, ...], classes: int) -> Network:
+        return self.network(input_shape=input_shape, classes=classes)
+
+    def _training(self, job: Job) -> "Training":
+        """A subclass gives another loss here."""
+        from multibio.trainer.loop import Training  # Lightning takes seconds to import
+
+        return Training(job)

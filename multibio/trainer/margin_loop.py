@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
+from multibio.trainer.job import Job
 from multibio.trainer.loop import Training
 
 RAMP = 0.3  # share of all steps over which the margin grows; in full from the start, it can stall training
@@ -14,13 +14,13 @@ RAMP = 0.3  # share of all steps over which the margin grows; in full from the s
 class MarginTraining(Training):
     """Takes a network whose head gives `scale` times the cosine to each class's centre."""
 
-    def __init__(self, *arguments: Any, margin: float, scale: float) -> None:
-        super().__init__(*arguments)
+    def __init__(self, job: Job, margin: float, scale: float) -> None:
+        super().__init__(job)
         self.margin, self.scale = margin, scale
 
     def training_step(self, step: int) -> Tensor:
         done = (len(self.history) + step / self.steps_per_epoch) / self.recipe.epochs
-        targets = torch.from_numpy(self.train_rows[1][np.sort(self.order[step])]).to(self.device)
+        targets = self.targets(step)
 
         def penalise(_head: Any, _embeddings: Any, logits: Tensor) -> Tensor:
             return self.scale * with_margin(logits / self.scale, targets, self.margin * min(1, done / RAMP))

@@ -9,11 +9,11 @@ from sklearn.preprocessing import normalize
 from torch import nn
 
 from multibio.errors import MissingData, UserError
-from multibio.extractors import backbone, timm_features
+from multibio.extractors import timm_models
 from multibio.extractors.own_embedder import OnnxEmbedder, TorchEmbedder
 from multibio.extractors.timm_features import TimmFeatures
 
-TRAINER = {"accelerator": "cpu", "precision": "fp32"}
+TRAINER = {"accelerator": "cpu", "precision": "fp32", "devices": 1}
 FACES = np.random.default_rng(0).integers(256, size=(3, 64, 32, 3), dtype=np.uint8)
 INPUT = {"size": [64, 32], "channels": "bgr", "mean": [10, 20, 30], "scale": 50, "mirror": False}
 SCALED = (FACES[..., ::-1] - np.array([10.0, 20, 30])) / 50
@@ -25,14 +25,13 @@ def untrained(monkeypatch):
     create = timm.create_model
     monkeypatch.setattr(timm, "create_model", lambda name, pretrained, **more: create(name, **more))
     yield
-    backbone._pretrained.cache_clear()
-    timm_features._model.cache_clear()
+    timm_models.pretrained.cache_clear()
 
 
 @torch.no_grad()
 def test_timm_stages_are_pooled_on_the_grid(untrained):
     features = TimmFeatures(RESNET, [64, 32], [2], [2, 1], False, TRAINER).transform(FACES)
-    model = backbone._pretrained(RESNET).model
+    model = timm_models.pretrained(RESNET, (64, 32))
     maps = []
     model.layer2.register_forward_hook(lambda _, __, output: maps.append(output.numpy()))
     scaled = (FACES / 255 - model.pretrained_cfg["mean"]) / model.pretrained_cfg["std"]

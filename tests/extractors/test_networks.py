@@ -9,7 +9,7 @@ from omegaconf import OmegaConf
 from torch import nn
 
 from multibio.errors import MissingData, UserError
-from multibio.extractors import backbone, stem
+from multibio.extractors import stem, timm_models
 
 CONF = Path(__file__).parents[2] / "conf"
 GREY = (224, 224, 1)
@@ -143,7 +143,7 @@ def hub(monkeypatch):
 
     monkeypatch.setattr(timm, "create_model", create_model)
     yield answers
-    backbone._pretrained.cache_clear()
+    timm_models.pretrained.cache_clear()
 
 
 def test_a_backbone_gives_its_feature_map_of_normalised_images(hub):

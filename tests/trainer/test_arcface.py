@@ -8,12 +8,12 @@ from sklearn.metrics import roc_auc_score
 from torch import nn
 
 from multibio.errors import UserError
-from multibio.extractors import backbone, fine_tuned
+from multibio.extractors import fine_tuned, timm_models
 from multibio.trainer.arcface import ArcFace
 from multibio.trainer.margin_loop import with_margin
 from multibio.trainer.network import Network
 
-TRAINER = {"accelerator": "cpu", "precision": "fp32", "epochs": None}
+TRAINER = {"accelerator": "cpu", "precision": "fp32", "devices": 1, "epochs": None}
 SETTINGS = {"size": [32, 32], "stage": 1, "grid": [2, 2], "features": 8, "jitter": 0.05}
 
 
@@ -59,10 +59,8 @@ def test_the_margin_is_in_the_loss_and_not_in_the_predictions():
 
 @pytest.mark.parametrize(("name", "stage"), [("test_resnet.r160_in1k", 1), ("test_vit.r160_in1k", None)])
 def test_a_backbone_starts_from_its_weights_and_is_restored_without_them(monkeypatch, name, stage):
-    source = backbone._FeatureMap(name, False).model
-    if hasattr(source, "set_input_size"):
-        source.set_input_size(img_size=(32, 32))
-    monkeypatch.setattr(fine_tuned, "_model", lambda *_: source)
+    source = timm_models.create(name, (32, 32), weights=False)
+    monkeypatch.setattr(fine_tuned, "pretrained", lambda *_: source)
     X = np.random.default_rng(0).integers(256, size=(8, 20, 40, 1), dtype=np.uint8)
     network = partial(fine_tuned.FineTuned, name=name, **SETTINGS | {"stage": stage})
     model = arcface(network, epochs=2, learning_rate=1e-4).fit(X, np.arange(8) % 2)
@@ -71,7 +69,7 @@ def test_a_backbone_starts_from_its_weights_and_is_restored_without_them(monkeyp
         for key, weight in model.network_.embed[0].model.named_parameters()
     )
     assert 0 < moved < 1e-3
-    monkeypatch.delattr(fine_tuned, "_model")
+    monkeypatch.delattr(fine_tuned, "pretrained")
     np.testing.assert_allclose(
         clone(model).set_state(model.get_state()).transform(X), model.transform(X), atol=1e-5
     )

@@ -10,10 +10,11 @@ from sklearn.base import clone
 
 from multibio.classifiers.dense import DenseHead
 from multibio.errors import UserError
-from multibio.trainer import checkpoint, device
+from multibio.trainer import checkpoint, device, resident
 from multibio.trainer.estimator import NetworkClassifier
+from multibio.values.views import Selection, Variants
 
-TRAINER = {"accelerator": "cpu", "precision": "fp32", "epochs": None}
+TRAINER = {"accelerator": "cpu", "precision": "fp32", "devices": 1, "epochs": None}
 
 
 def classifier(**changes):
@@ -72,6 +73,26 @@ def test_the_seed_alone_decides_the_weights():
     torch.manual_seed(6)
     assert np.array_equal(weights(first), weights(clone(first).fit(*blobs(0))))
     assert not np.array_equal(weights(first), weights(classifier(random_state=1).fit(*blobs(0))))
+
+
+def test_a_resident_training_set_gives_the_same_weights_from_fewer_reads(monkeypatch):
+    X, y = blobs(0)
+    streamed, held, too_big = Lazy(X), Lazy(X), Lazy(X)
+    expected = weights(classifier().fit(streamed, y))
+    monkeypatch.setitem(resident.MAX_BYTES, "cpu", X.nbytes)
+    assert np.array_equal(weights(classifier().fit(held, y)), expected)
+    monkeypatch.setitem(resident.MAX_BYTES, "cpu", X.nbytes - 1)
+    classifier().fit(too_big, y)
+    assert held.reads < 6 < streamed.reads <= too_big.reads
+
+
+def test_images_are_resident_as_bytes_unless_they_are_augmented(monkeypatch):
+    monkeypatch.setitem(resident.MAX_BYTES, "cpu", 1000)
+    images, every = np.ones((9, 4, 4, 1), np.uint8), np.arange(9)
+    augmented = Selection(Variants(images, every, np.zeros(9), np.ones(9)), every)
+    held, streamed = (resident.batch_reader(rows, "cpu") for rows in (Selection(images, every), augmented))
+    images[:] = 2
+    assert (held(every).dtype, held(every).max(), streamed(every).min()) == (torch.uint8, 1, 2)
 
 
 def test_centred_weights_sum_to_zero():
@@ -135,6 +156,9 @@ def test_resumes_after_ctrl_c_with_the_same_weights(damaged, tmp_path, monkeypat
         ({"epochs": 0}, "epochs is 0"),
         ({"learning_rate": "fast"}, "learning_rate is 'fast'"),
         ({"trainer": TRAINER | {"precision": 16}}, "auto, bf16, fp32"),
+        ({"trainer": TRAINER | {"devices": 0}}, "devices is 0"),
+        ({"trainer": TRAINER | {"devices": [0, 1]}}, "or all"),
+        ({"trainer": TRAINER | {"devices": 2}, "batch_size": 3}, "each of 2 devices"),
     ],
 )
 def test_bad_settings_are_named(changes, message):
@@ -156,9 +180,9 @@ def test_bad_data_is_named():
 def test_bf16_only_where_it_is_native(native, expected, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native)
-    assert device.describe({"accelerator": "auto", "precision": "auto"}) == expected
+    assert device.describe(TRAINER | {"accelerator": "auto", "precision": "auto"}) == expected
     with pytest.raises(UserError, match="no GPU"):
-        device.describe({"accelerator": "cuda", "precision": "auto"})
+        device.describe(TRAINER | {"accelerator": "cuda", "precision": "auto"})
 
 
 def test_only_fitting_imports_lightning():
