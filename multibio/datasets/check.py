@@ -15,10 +15,10 @@ import cv2
 import numpy as np
 import xxhash
 
-from multibio.datasets.listing import EMBEDDING_SUFFIXES, IMAGE_SUFFIXES, VIDEO_SUFFIXES, contents
+from multibio.datasets.listing import IMAGE_SUFFIXES, contents
 from multibio.errors import BadSample
 from multibio.progress import progress
-from multibio.values.samples import Sample, Samples
+from multibio.values.samples import EMBEDDING_SUFFIXES, VIDEO_SUFFIXES, Sample, Samples
 
 THREADS = 4
 UNREADABLE = (BadSample, OSError, EOFError, ValueError, tarfile.TarError, zipfile.BadZipFile, zlib.error)

@@ -6,11 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from multibio.datasets.catalogue import missing
-from multibio.values.samples import VIDEO_SUFFIXES as VIDEO_SUFFIXES
 from multibio.values.samples import Sample, Samples, Source
 
 IMAGE_SUFFIXES = (".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
-EMBEDDING_SUFFIXES = (".npy", ".npz")
 LITTER = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
 
 

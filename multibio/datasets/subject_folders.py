@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from multibio.datasets.listing import EMBEDDING_SUFFIXES, IMAGE_SUFFIXES, VIDEO_SUFFIXES, contents, some, walk
+from multibio.datasets.listing import IMAGE_SUFFIXES, contents, some, walk
 from multibio.errors import UserError
-from multibio.values.samples import Sample, Source
+from multibio.values.samples import EMBEDDING_SUFFIXES, VIDEO_SUFFIXES, Sample, Source
 
 LAYOUT = "DIR/<modality>/<subject>/<files>, such as face/alice/1.png"
 USUAL_MODALITIES = frozenset({"face", "gait", "iris", "vein"})

@@ -25,6 +25,7 @@ NEUTRAL = (
     "splits.draws",
     "trainer.accelerator",
     "trainer.precision",
+    "trainer.devices",
 )
 
 

@@ -14,10 +14,9 @@ from multibio.pipeline.cell import Config
 from multibio.pipeline.stage import build
 from multibio.pipeline.workbench import Workbench
 from multibio.values.results import Status
-from multibio.values.samples import Samples
+from multibio.values.samples import EMBEDDING_SUFFIXES, Samples
 
 PLACE_IN_FILE = ("first_frame", "last_frame", "part", "parts", "member", "key", "row")
-EMBEDDING_SUFFIXES = (".npy", ".npz")
 
 
 @dataclass(frozen=True, eq=False)

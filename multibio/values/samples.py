@@ -10,6 +10,7 @@ import pandas as pd
 
 from multibio.errors import UserError
 
+EMBEDDING_SUFFIXES = (".npy", ".npz")
 VIDEO_SUFFIXES = (".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mts", ".ogv")
 
 
