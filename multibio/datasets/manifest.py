@@ -8,10 +8,10 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
-from multibio.datasets.listing import EMBEDDING_SUFFIXES, some
+from multibio.datasets.listing import some
 from multibio.datasets.manifest_csv import REQUIRED, Line, read_lines
 from multibio.errors import UserError
-from multibio.values.samples import Sample, Source
+from multibio.values.samples import EMBEDDING_SUFFIXES, Sample, Source
 
 FIELDS = (*REQUIRED, "person", "capture")
 # The table has columns of these names already, so a user's becomes `manifest_<name>`.
