@@ -55,9 +55,12 @@ def on_both(name: str, samples: Samples, device: str, scale: float) -> tuple[Row
     splitter = {
         key: value for key, value in settings("splits/by_image").items() if key not in ("defaults", "about")
     }
-    (roles,) = build(splitter).split(faces.table, seed=0)
+    table = faces.table.assign(
+        source=faces.table.index, original=faces.table.index, owner=faces.table["person"]
+    )
+    (roles,) = build(splitter).split(table, seed=0)
     train, validation, (test, truth) = (
-        (images[roles == role], faces.table["identity"][roles == role].to_numpy(str))
+        (images[roles == role], table["identity"][roles == role].to_numpy(str))
         for role in (TRAIN, VALIDATION_PROBE, TEST_PROBE)
     )
 

@@ -39,7 +39,7 @@ class Job:
 
 def gaits(folder: Path, scale: float) -> Job:
     people, each = 124, scaled(110, scale, least=4)  # as in CASIA-B
-    command = _experiment(folder, "gait", people, each, side=224)
+    command = [*_experiment(folder, "gait", people, each, side=224), "modality/gait=gei"]
     return Job(f"{people * each:,} GEIs of {people} people", people * each, command)
 
 

@@ -1,7 +1,7 @@
 """The face + gait paper's nine classifiers: fitting, and then scoring the test rows.
 
-KTH gives 25 people × (12 gait × 34 face) rows of 2,048 features. On that, one round of scikit-learn's
-boosting takes minutes. So scale 1 has a ninth of the rows, and `--scale 9` has them all.
+KTH gives 25 people × (12 gait × 34 face) rows of 2,048 features. To keep the benchmark short,
+scale 1 has a ninth of the rows, and `--scale 9` has them all.
 """
 
 import warnings
