@@ -1,3 +1,3 @@
 _target_: multibio.classifiers.logistic.Logistic
 strategy: ovo
-C: 100.0
+C: 10.0

@@ -1,4 +1,4 @@
 _target_: multibio.classifiers.svm.SVM
 strategy: ovo
-kernel: linear  # or rbf
+kernel: rbf  # or linear
 C: 10.0

@@ -27,7 +27,7 @@ experiment:
       rows:
         Paper's gait: modalities=[gait] modality/gait=gei extractor/gait=cnn_casia_b classifier=logistic_ovr
         Paper's face: modalities=[face] modality/face=retinaface extractor/face=cnn_yale_b classifier=logistic_ovr
-        Paper's fused: modalities=[face,gait] modality/gait=gei modality/face=retinaface extractor/gait=cnn_casia_b extractor/face=cnn_yale_b classifier=logistic_ovr fusion=concatenate
+        Paper's fused: modalities=[face,gait] modality/gait=gei modality/face=retinaface extractor/gait=cnn_casia_b extractor/face=cnn_yale_b classifier=logistic_ovr fusion=weighted_concatenate
         Best gait: modalities=[gait] extractor/gait=gait_best classifier=cosine
         Best face: modalities=[face] extractor/face=head_best classifier=cosine
         Best fused: modalities=[face,gait] extractor/gait=gait_best extractor/face=head_best classifier=cosine fusion=sum

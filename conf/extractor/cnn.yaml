@@ -1,14 +1,14 @@
-# The face + gait paper's CNN (Table 1).
+# The face + gait paper's CNN (Table 1), with the recipe for faces.
 _target_: multibio.trainer.estimator.NetworkClassifier
 network:
   _target_: multibio.extractors.gait_face_cnn.GaitFaceCNN
   _partial_: true
-  normalise: local  # local (contrast around each pixel), image (mean and variance of each image) or none
-  embedding: dense  # dense (1,024 values) or flatten (the 2,304 before them)
+  normalise: gamma  # gamma (lifts dark images), local (contrast around each pixel), image (its mean and variance) or none
+  embedding: flatten  # flatten (the convolutions' 2,304 values) or dense (the 1,024 after them)
 trainer: ${trainer}
-epochs: 10
+epochs: 5
 batch_size: 16
-learning_rate: 0.0005
+learning_rate: 0.0003
 weight_decay: 0.05
-label_smoothing: 0.1
+label_smoothing: 0.0
 centre_weights: true  # each unit's weights sum to zero; without it, training can stall at chance

@@ -1,6 +1,7 @@
 # The face + gait paper's CNN, trained on CASIA-B and frozen.
 defaults:
-  - cnn
+  - cnn_gait
   - /dataset@pretrain.dataset: casia_b
   - /splits@pretrain.splits: by_walk
   - /modality@pretrain.modality: gei
+  - whiten@adapt

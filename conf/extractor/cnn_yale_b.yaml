@@ -4,3 +4,4 @@ defaults:
   - /dataset@pretrain.dataset: yale_b
   - /splits@pretrain.splits: by_image
   - /modality@pretrain.modality: image
+  - whiten@adapt

@@ -1,16 +1,22 @@
 """Logistic regression: one against the rest, one against one, or multinomial."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
+from threadpoolctl import threadpool_limits
 
 from multibio.classifiers.geometry import Standardise, check_strategy
 
 MAX_ITERATIONS = 1000
+
+
+def _fitted(model: Any, X: np.ndarray, y: np.ndarray) -> Pipeline:
+    with threadpool_limits(1):  # the solver's steps are so short that threads slow it many times over
+        return make_pipeline(Standardise(), model).fit(X, y)
 
 
 class Logistic(ClassifierMixin, BaseEstimator):
@@ -21,9 +27,7 @@ class Logistic(ClassifierMixin, BaseEstimator):
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         check_strategy(self.strategy)
         many = OneVsRestClassifier if self.strategy == "ovr" else OneVsOneClassifier
-        self.model_ = make_pipeline(
-            Standardise(), many(LogisticRegression(C=self.C, max_iter=MAX_ITERATIONS))
-        ).fit(X, y)
+        self.model_ = _fitted(many(LogisticRegression(C=self.C, max_iter=MAX_ITERATIONS)), X, y)
         self.classes_ = self.model_.classes_
         return self
 
@@ -40,9 +44,7 @@ class Softmax(ClassifierMixin, BaseEstimator):
         self.C = C
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.model_ = make_pipeline(Standardise(), LogisticRegression(C=self.C, max_iter=MAX_ITERATIONS)).fit(
-            X, y
-        )
+        self.model_ = _fitted(LogisticRegression(C=self.C, max_iter=MAX_ITERATIONS), X, y)
         self.classes_ = self.model_.classes_
         return self
 

@@ -5,6 +5,9 @@ from typing import Self
 import numpy as np
 from sklearn import decomposition
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import normalize
+
+TINY = 1e-12
 
 
 class PCA(TransformerMixin, BaseEstimator):
@@ -20,6 +23,23 @@ class PCA(TransformerMixin, BaseEstimator):
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         return self.pca_.transform(X).astype(np.float32)
+
+
+class Whiten(PCA):
+    """Standardise each feature, even out the principal components, and scale to unit length. Uses no labels.
+
+    Each variance has a floor added, so that features and components that are mostly noise are not blown up.
+    """
+
+    def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
+        variances = X.var(axis=0)
+        self.scale_ = np.sqrt(variances + 0.1 * variances.mean() + TINY)
+        variances = super().fit(X / self.scale_).pca_.explained_variance_
+        self.component_scale_ = np.sqrt(variances + np.median(variances) + TINY)
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return normalize(super().transform(X / self.scale_) / self.component_scale_)
 
 
 class LDA(TransformerMixin, BaseEstimator):
@@ -40,7 +60,7 @@ class LDA(TransformerMixin, BaseEstimator):
         _, spreads, directions = np.linalg.svd(within, full_matrices=False)
         rank = max(1, min(len(X) - len(counts), X.shape[1]))
         variances = spreads[:rank] ** 2
-        sphere = max(self.shrinkage * variances.mean(), np.finfo(np.float32).tiny)
+        sphere = max(self.shrinkage * variances.mean(), TINY)
         self.mean_ = X.mean(axis=0)
         self.directions_ = directions[:rank].astype(np.float32)
         self.damping_ = (1 - np.sqrt(sphere / (sphere + (1 - self.shrinkage) * variances))).astype(np.float32)

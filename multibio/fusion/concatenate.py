@@ -64,6 +64,19 @@ class Concatenate(BaseEstimator):
         return np.hstack(blocks)
 
 
+class WeightedConcatenate(Concatenate):
+    """As Concatenate, with each block times its weight."""
+
+    def __init__(self, scaling: str, missing: str, weights: Sequence[float]) -> None:
+        super().__init__(scaling, missing)
+        self.weights = weights
+
+    def _join(self, blocks: list[np.ndarray], present: np.ndarray) -> np.ndarray:
+        if len(self.weights) != len(blocks):
+            raise UserError(f"fusion.weights has {len(self.weights)} values, for {len(blocks)} modalities.")
+        return np.hstack([block * weight for block, weight in zip(blocks, self.weights, strict=True)])
+
+
 def presence(blocks: Sequence[np.ndarray]) -> np.ndarray:
     """(modalities, samples)."""
     return np.array([~np.isnan(block).any(axis=1) for block in blocks])

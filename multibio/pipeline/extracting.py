@@ -78,7 +78,11 @@ def renumbered(present: np.ndarray) -> np.ndarray:
 
 def steps(extractor: Config, bench: Workbench) -> list[Stage]:
     """An extractor without a `_target_` is a chain of named steps."""
-    own = {key: value for key, value in extractor.items() if key not in ("pretrain", "matcher", "vectors")}
+    own = {
+        key: value
+        for key, value in extractor.items()
+        if key not in ("pretrain", "adapt", "matcher", "vectors")
+    }
     return [Stage.of(step, bench) for step in ([own] if "_target_" in own else own.values())]
 
 

@@ -68,7 +68,8 @@ class Pipeline:
             return extract(
                 extractor.get("vectors", extractor) if vectors else extractor, images, seed, self.bench
             )
-        return transfer(other.features(next(iter(other.data)), other.folds[0], seed), images, self.bench)
+        frozen = transfer(other.features(next(iter(other.data)), other.folds[0], seed), images, self.bench)
+        return extract(extractor.get("adapt") or {}, frozen, seed, self.bench)
 
     def all_images(self) -> list[Images]:
         return [

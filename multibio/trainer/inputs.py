@@ -61,8 +61,15 @@ class LocalContrast(nn.Module):
         return interpolate(cells, x.shape[2:], mode="bilinear")
 
 
+class Gamma(nn.Module):
+    """Lifts dark images, and keeps the brightness that the other normalisations take out."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (x.pow(0.3) - 0.6) * 5
+
+
 def normalisation(name: str) -> nn.Module:
-    layers = {"local": LocalContrast, "image": StandardiseImage, "none": nn.Identity}
+    layers = {"local": LocalContrast, "gamma": Gamma, "image": StandardiseImage, "none": nn.Identity}
     if name not in list(layers):
         raise UserError(f"A network's normalise is {name!r}. Use one of: {', '.join(layers)}.")
     return layers[name]()

@@ -1,0 +1,2 @@
+_target_: multibio.extractors.subspaces.Whiten
+components: 350  # at most
