@@ -25,6 +25,12 @@ def _images(pipelines: list[Pipeline]) -> list[Images]:
     return list(dict.fromkeys(images for pipeline in pipelines for images in pipeline.all_images()))
 
 
+def _label(images: Images, among: list[Images]) -> str:
+    """The modality, with its preprocessing where the run preprocessed it in several ways."""
+    ways = sum((other.data, other.modality) == (images.data, images.modality) for other in among)
+    return f"{images.modality} by {images.stage.name}" if ways > 1 else images.modality
+
+
 def data_uses(pipelines: list[Pipeline]) -> list[DataUse]:
     uses = []
     for images in _images(pipelines):
@@ -35,7 +41,7 @@ def data_uses(pipelines: list[Pipeline]) -> list[DataUse]:
         uses.append(
             DataUse(
                 data.name,
-                images.modality,
+                _label(images, _images(pipelines)),
                 data.status,
                 people,
                 identities,
@@ -103,5 +109,5 @@ def sample_sheets(pipelines: list[Pipeline]) -> dict[str, np.ndarray]:
             if pictures:
                 rows.append((f"{person} {capture}", pictures))
         if rows:
-            sheets[f"{images.data.name} {images.modality}"] = contact_sheet(rows)
+            sheets[f"{images.data.name} {_label(images, _images(pipelines))}"] = contact_sheet(rows)
     return sheets
