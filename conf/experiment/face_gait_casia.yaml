@@ -25,7 +25,7 @@ experiment:
     - The paper gives no optimiser, epochs or input scaling. We use AdamW with a warm-up and a linear decay, zero-mean weights, a gamma curve for faces and local contrast for GEIs, and keep the epoch that is best on validation data.
     - The paper does not say which layer gives the features. We take the convolutions' 2,304 values.
     - The paper names no feature scaling. We whiten each modality's features on the training part, without labels, and weigh gait 0.7 to the face's 1. That matters, so a table shows the figures without it.
-    - Each pass of a KTH video gives one GEI. Walkers are mirrored to face one way. Where RetinaFace finds no face, the head is cropped from the silhouette; the data section counts both.
+    - Each pass of a KTH video gives one GEI. Walkers are mirrored to face one way. Where RetinaFace finds no face, the head is cropped from the silhouette; the data section counts both, and gives the detection rate, which is 87% in the paper.
     - The paper gives no classifier settings. Ours, like the layer and the scaling, were chosen on inner folds of the training part of the 75/25 split with seed 0, whose samples the strict protocol also tests on.
     - Gradient boosting is LightGBM's, on all rows and 3√d features a tree. K-nearest neighbours weighs votes by distance, as a tie never counts as a hit.
     - The paper does not say which scores give its EER. We use one-against-the-rest logistic regression, with every probe tried against every person.

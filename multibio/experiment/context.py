@@ -48,7 +48,7 @@ def data_uses(pipelines: list[Pipeline]) -> list[DataUse]:
                 len(table),
                 len(images.failures),
                 images.counts,
-                oddities,
+                [*images.rates, *oddities],
                 data.fingerprint,
             )
         )
@@ -58,10 +58,16 @@ def data_uses(pipelines: list[Pipeline]) -> list[DataUse]:
 def protocol_paragraphs(pipelines: list[Pipeline]) -> list[str]:
     """One for each protocol of each data set. Where a table varies the split, the last is described."""
     latest = {}
-    for pipeline in sorted(pipelines, key=lambda each: len(each.data)):
-        names = " + ".join(dict.fromkeys(data.name for data in pipeline.data.values()))
-        latest[names, pipeline.cell.protocol, pipeline.cell.splits["about"]] = pipeline
-    return [_paragraph(*place, pipeline) for place, pipeline in sorted(latest.items())]
+    for pipeline in pipelines:
+        names = tuple(dict.fromkeys(data.name for data in pipeline.data.values()))
+        place = (names, pipeline.cell.protocol, pipeline.cell.splits["about"])
+        if place not in latest or len(pipeline.data) >= len(latest[place].data):
+            latest[place] = pipeline
+    return [
+        _paragraph(" + ".join(names), protocol, about, pipeline)
+        for (names, protocol, about), pipeline in sorted(latest.items())
+        if not any(set(names) < set(other[0]) and other[1:] == (protocol, about) for other in latest)
+    ]
 
 
 def _paragraph(names: str, protocol: str, about: str, pipeline: Pipeline) -> str:

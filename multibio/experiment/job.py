@@ -13,6 +13,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from multibio.errors import UserError
+from multibio.experiment.composer import Composer, sources_digest
 from multibio.experiment.folder import RunFolder
 from multibio.experiment.overrides import parse
 from multibio.experiment.plan import Planner, listed
@@ -61,7 +62,10 @@ def _run(config: DictConfig, in_sweep: bool) -> None:
         raise UserError(f"seed must be a whole number from 0 up, not {config.seed}.")
     bench = Workbench(Path(config.cache).expanduser())
     with bench.timing("planning"):
-        planners = [Planner(each, user) for each in config.experiment.get("include", [name])]
+        sources = sources_digest(hydra.runtime.config_sources)
+        planners = [
+            Planner(Composer(each, sources, bench), user) for each in config.experiment.get("include", [name])
+        ]
     known = [table for planner in planners for table in planner.description["tables"]]
     if unknown := set(listed(planners[0].config["tables"])) - set(known):
         raise UserError(f"{name} has no table '{min(unknown)}'. It has: {', '.join(dict.fromkeys(known))}.")

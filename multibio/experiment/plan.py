@@ -66,8 +66,8 @@ class PlannedTable:
 
 
 class Planner:
-    def __init__(self, experiment: str, user: list[Override]) -> None:
-        self.composer, self.user = Composer(experiment), user
+    def __init__(self, composer: Composer, user: list[Override]) -> None:
+        self.composer, self.user = composer, user
         self.description = self.composer.description(user)
         self.config = self.composer.config([], user)
         self._neutral = [override for override in user if _is_neutral(override.key)]

@@ -29,6 +29,8 @@ PICTURE_SIDE = 640  # a whole picture is searched at this size at most
 class RetinaFace:
     """A video sample is the `part`-th (from 0) of `parts` equal stretches of its longest walk."""
 
+    rates = (("frames with a face", "frames searched"),)
+
     def __init__(
         self,
         backbone: str,

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import xxhash
 
+from multibio.cache.code import code_digest
 from multibio.cache.keys import digest
 from multibio.cache.store import Entry
 from multibio.errors import UserError
@@ -48,6 +49,12 @@ class Images:
     def counts(self) -> dict[str, int]:
         return self.entry["record"]["counts"]
 
+    @property
+    def rates(self) -> list[str]:
+        """A modality's `rates` name pairs of counts, of which the first is a part of the second."""
+        counted = [(part, whole) for part, whole in self.entry["record"]["rates"] if self.counts.get(whole)]
+        return [f"{p.capitalize()}: {self.counts.get(p, 0) / self.counts[w]:.1%} of {w}." for p, w in counted]
+
     @cached_property
     def ids(self) -> pd.Index:
         return pd.Index(self.entry["record"]["ids"], dtype=object)
@@ -62,7 +69,11 @@ def preprocess(cell: Cell, data: Data, modality: str, bench: Workbench) -> Image
             for pair in zip(data.samples.rows, data.contents, strict=True)
             if pair[0].modality == modality
         ]
-        key = digest(stage.key, [(row.id, content, str(dict(row.details))) for row, content in own])
+        key = digest(
+            stage.key,
+            code_digest([__name__]),
+            [(row.id, content, str(dict(row.details))) for row, content in own],
+        )
         samples = [row for row, _ in own]
         label = f"Preparing {data.name} {modality}"
         entry = bench.cached("preprocessing", key, lambda: _prepare(stage.build(), samples, label)).value
@@ -76,7 +87,7 @@ def preprocess(cell: Cell, data: Data, modality: str, bench: Workbench) -> Image
 
 
 def _prepare(modality: Modality, samples: list[Sample], label: str) -> Entry:
-    record: Entry = {"ids": [], "failures": {}, "counts": Counter()}
+    record: Entry = {"ids": [], "failures": {}, "counts": Counter(), "rates": getattr(modality, "rates", ())}
 
     def images() -> Iterator[np.ndarray]:
         from joblib import cpu_count

@@ -4,20 +4,27 @@ import shlex
 import pytest
 from hydra import initialize_config_module
 
+from multibio.experiment.composer import Composer
 from multibio.experiment.overrides import for_hydra, parse
 from multibio.experiment.plan import Planner
+from multibio.pipeline.workbench import Workbench
 
 
-@pytest.fixture(autouse=True)
-def hydra():
+@pytest.fixture(scope="module")
+def planner_of(tmp_path_factory):
+    bench = Workbench(tmp_path_factory.mktemp("cache"))
     with initialize_config_module("multibio.conf", version_base="1.3"):
-        yield
+        yield lambda experiment, *texts: Planner(Composer(experiment, "", bench), list(map(parse, texts)))
 
 
-def plan(experiment, name, *overrides):
-    planner = Planner(experiment, [parse(text) for text in ("protocols=[strict]", *overrides)])
-    table = planner.table(name, planner.description["tables"][name])
-    return planner, table, {(slot.row, slot.column): table.published(slot.row, slot) for slot in table.slots}
+@pytest.fixture
+def plan(planner_of):
+    def plan(experiment, name, *overrides):
+        planner = planner_of(experiment, "protocols=[strict]", *overrides)
+        table = planner.table(name, planner.description["tables"][name])
+        return planner, table, {(s.row, s.column): table.published(s.row, s) for s in table.slots}
+
+    return plan
 
 
 @pytest.mark.parametrize(
@@ -34,19 +41,19 @@ def plan(experiment, name, *overrides):
         (["classifier=cosine"], {"classifier=cosine": None}),
     ],
 )
-def test_narrowing_keeps_published_only_for_the_papers_method(overrides, expected):
+def test_narrowing_keeps_published_only_for_the_papers_method(plan, overrides, expected):
     published = plan("face_gait_casia", "table4", *overrides)[2]
     assert {row: figure for (row, _), figure in published.items()} == expected
 
 
-def test_narrowing_one_of_several_swept_settings():
+def test_narrowing_one_of_several_swept_settings(plan):
     rows = {row for row, _ in plan("face_iris", "table3", "extractor.face.ssa.window=9")[2]}
     assert len(rows) == 5 and all(row.startswith("M = 9") for row in rows)
     published = plan("face_iris", "table3", "extractor.face.ssa.window=7", "splits.train=2")[2]
     assert len(published) == 5 and set(published.values()) == {None}
 
 
-def test_replacing_a_part_drops_the_sweep_of_its_settings():
+def test_replacing_a_part_drops_the_sweep_of_its_settings(plan):
     published = plan("face_iris", "table3", "extractor/face=pixels")[2]
     assert published == {
         ("extractor/face=pixels", column): None for column in ("1 image", "2 images", "3 images")
@@ -62,7 +69,7 @@ def test_replacing_a_part_drops_the_sweep_of_its_settings():
         ("face_vein", "impostors"),
     ],
 )
-def test_a_figures_command_gives_that_figure_alone(experiment, name):
+def test_a_figures_command_gives_that_figure_alone(plan, experiment, name):
     planner, table, published = plan(experiment, name)
     slot = table.slots[-2]
     _, again, figures = plan(experiment, name, *shlex.split(planner.command(table, slot))[2:])
@@ -74,8 +81,8 @@ def test_a_figures_command_gives_that_figure_alone(experiment, name):
     ("experiment", "numbers"),
     [("face_gait_casia", range(1, 10)), ("face_vein", range(1, 9)), ("face_iris", range(2, 7))],
 )
-def test_every_results_table_of_each_paper_has_a_config(experiment, numbers):
-    planner = Planner(experiment, [])
+def test_every_results_table_of_each_paper_has_a_config(planner_of, experiment, numbers):
+    planner = planner_of(experiment)
     specs = planner.description["tables"]
     assert [name for name in specs if re.fullmatch(r"table\d+", name)] == [f"table{n}" for n in numbers]
     for name, spec in specs.items():

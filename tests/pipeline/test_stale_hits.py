@@ -94,3 +94,13 @@ def test_changed_code_or_weights_file_is_noticed(run, own_data, tmp_path, monkey
 
     arguments = own_data.use(own_data())
     assert scores_with(60, 0) != (scores_with(60, 30) if changed == "code" else scores_with(30, 0))
+
+
+def test_an_edited_config_file_is_noticed(run, own_data, tmp_path):
+    (tmp_path / "conf/classifier").mkdir(parents=True)
+    arguments = [*own_data.use(own_data()), f"--config-dir={tmp_path / 'conf'}"]
+    found = {}
+    for combine in ("mean", "max"):
+        (tmp_path / "conf/classifier/mine.yaml").write_text(f"defaults: [cosine, _self_]\ncombine: {combine}")
+        found[combine] = scores(run, *arguments, "classifier=mine")
+    assert found["mean"] != found["max"] == scores(run, *arguments, "classifier.combine=max")
