@@ -38,7 +38,8 @@ class SsaNig(StatelessExtractor):
         filters = level_filters(self.wavelet, WAVELET_LEVEL)
         features = np.empty((len(X), 13, len(down), across.shape[1]), np.float32)
         for row, image in zip(features, X[:], strict=True):
-            component = reconstruct(image.mean(axis=2).ravel(), self.window, self.components)
+            grey = image.mean(axis=2) if image.shape[2] > 1 else image.astype(float)
+            component = reconstruct(grey.ravel(), self.window, self.components)
             component = component.reshape(height, width)
             row[:4] = _nig_statistics(component, down, across)
             bands = details(component.astype(np.float32), *filters)

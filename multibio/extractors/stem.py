@@ -24,12 +24,20 @@ class Stem(nn.Sequential):
     def forward(self, images: Tensor) -> Tensor:
         if images.device.type != "cpu":
             return super().forward(images)
+        _use_torchs_threads()
         n, _, height, width = images.shape
         convolution: Any = self[0]
         weights = torch.cat([convolution.weight.reshape(FILTERS, 9).T, convolution.bias[None]])
         if self.training:  # dropout doubles what it keeps
             return _Fused.apply(images, 2 * weights, random_words(n, height, width))
         return _Fused.apply(images, weights, torch.full((n, height, width), -1, dtype=torch.int32))
+
+
+def _use_torchs_threads() -> None:
+    threads = torch.get_num_threads()
+    numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
+    if torch.get_num_threads() != threads:  # numba's first call resets the OpenMP pool that they share
+        torch.set_num_threads(threads)
 
 
 def random_words(n: int, height: int, width: int) -> Tensor:
@@ -64,13 +72,27 @@ def _window(padded: np.ndarray, n: int, y: int, x: int) -> tuple[float, ...]:
     return a[x], a[x + 1], a[x + 2], b[x], b[x + 1], b[x + 2], c[x], c[x + 1], c[x + 2]
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@numba.njit(cache=True, nogil=True, parallel=True)
 def _forward(
     padded: np.ndarray, weights: np.ndarray, kept: np.ndarray, pooled: np.ndarray, winners: np.ndarray
 ) -> None:
+    for n in numba.prange(len(padded)):
+        _forward_image(np.int64(n), padded, weights, kept, pooled, winners)
+
+
+@numba.njit(cache=True, nogil=True, parallel=True)
+def _backward(padded: np.ndarray, winners: np.ndarray, gradient: np.ndarray, by_image: np.ndarray) -> None:
+    for n in numba.prange(len(padded)):
+        _backward_image(np.int64(n), padded, winners, gradient, by_image)
+
+
+@numba.njit(cache=True, fastmath=True)
+def _forward_image(
+    n: int, padded: np.ndarray, weights: np.ndarray, kept: np.ndarray, pooled: np.ndarray, winners: np.ndarray
+) -> None:
     taps = weights.copy()  # a new array overlaps no other, which lets the compiler vectorise over filters
     best, winner = np.empty(FILTERS, np.float32), np.empty(FILTERS, np.int32)
-    for n, i, j in np.ndindex(pooled.shape[:3]):
+    for i, j in np.ndindex(pooled.shape[1:3]):
         for f in range(FILTERS):
             best[f], winner[f] = 0, NO_WINNER
         for corner in range(4):
@@ -87,16 +109,17 @@ def _forward(
             pooled[n, i, j, f], winners[n, i, j, f] = best[f], winner[f]
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
-def _backward(padded: np.ndarray, winners: np.ndarray, gradient: np.ndarray, by_image: np.ndarray) -> None:
-    for n in range(len(padded)):
-        sums = np.zeros((10, FILTERS), np.float32)
-        for i, j in np.ndindex(winners.shape[1:3]):
-            for corner in range(4):
-                window = _window(padded, n, 2 * i + corner // 2, 2 * j + corner % 2)
-                for f in range(FILTERS):
-                    share = gradient[n, i, j, f] * np.float32(winners[n, i, j, f] == corner)
-                    sums[9, f] += share
-                    for tap in range(9):
-                        sums[tap, f] += share * window[tap]
-        by_image[n] = sums
+@numba.njit(cache=True, fastmath=True)
+def _backward_image(
+    n: int, padded: np.ndarray, winners: np.ndarray, gradient: np.ndarray, by_image: np.ndarray
+) -> None:
+    sums = np.zeros((10, FILTERS), np.float32)
+    for i, j in np.ndindex(winners.shape[1:3]):
+        for corner in range(4):
+            window = _window(padded, n, 2 * i + corner // 2, 2 * j + corner % 2)
+            for f in range(FILTERS):
+                share = gradient[n, i, j, f] * np.float32(winners[n, i, j, f] == corner)
+                sums[9, f] += share
+                for tap in range(9):
+                    sums[tap, f] += share * window[tap]
+    by_image[n] = sums
