@@ -10,7 +10,7 @@ import pytest
 
 from multibio.cache import store
 
-CELL = ["tables=[comparison]", "modalities=[ear,palm]", "fusion=sum", "metric=eer", "splits=closed_set"]
+CELL = ["tables=[comparison]", "modalities=[ear,palm]", "fusion=logistic", "metric=eer", "splits=closed_set"]
 NETWORK = ["extractor/other=small_cnn", "extractor.other.network.side=8", "trainer.epochs=3"]
 # Runs multibio-run, but stalls in the stage that STALL_AT names, and leaves a file that says so.
 STALL = """

@@ -4,7 +4,7 @@ network:
   _target_: multibio.extractors.alexnet.AlexNet
   _partial_: true
   shape: [227, 227, 3]
-  normalise: local  # local, image or none, as in cnn.yaml
+  normalise: local  # the choices are in cnn.yaml
   filters: [96, 256, 384, 384, 256]
   padding: [0, 2, 1, 1, 1]
   dense: [4096, 4096, 256]

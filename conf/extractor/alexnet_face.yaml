@@ -4,7 +4,7 @@ network:
   _target_: multibio.extractors.alexnet.AlexNet
   _partial_: true
   shape: [224, 224, 3]
-  normalise: image  # local, image or none, as in cnn.yaml
+  normalise: image  # the choices are in cnn.yaml
   filters: [32, 64, 96, 96, 64]
   padding: [2, 2, 1, 1, 1]
   dense: [512, 512]

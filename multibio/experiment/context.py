@@ -57,7 +57,7 @@ def data_uses(pipelines: list[Pipeline]) -> list[DataUse]:
 
 def protocol_paragraphs(pipelines: list[Pipeline]) -> list[str]:
     """One for each protocol of each data set. Where a table varies the split, the last is described."""
-    latest = {}
+    latest: dict[tuple[tuple[str, ...], str, str], Pipeline] = {}
     for pipeline in pipelines:
         names = tuple(dict.fromkeys(data.name for data in pipeline.data.values()))
         place = (names, pipeline.cell.protocol, pipeline.cell.splits["about"])

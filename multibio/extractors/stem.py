@@ -67,7 +67,7 @@ class _Fused(torch.autograd.Function):
 
 
 @numba.njit(inline="always")
-def _window(padded: np.ndarray, n: int, y: int, x: int) -> tuple[float, ...]:
+def _window(padded: np.ndarray, n: np.int64, y: int, x: int) -> tuple[float, ...]:
     a, b, c = padded[n, y], padded[n, y + 1], padded[n, y + 2]
     return a[x], a[x + 1], a[x + 2], b[x], b[x + 1], b[x + 2], c[x], c[x + 1], c[x + 2]
 
@@ -88,7 +88,7 @@ def _backward(padded: np.ndarray, winners: np.ndarray, gradient: np.ndarray, by_
 
 @numba.njit(cache=True, fastmath=True)
 def _forward_image(
-    n: int, padded: np.ndarray, weights: np.ndarray, kept: np.ndarray, pooled: np.ndarray, winners: np.ndarray
+    n: np.int64, padded: np.ndarray, weights: np.ndarray, kept: np.ndarray, pooled: np.ndarray, winners: np.ndarray
 ) -> None:
     taps = weights.copy()  # a new array overlaps no other, which lets the compiler vectorise over filters
     best, winner = np.empty(FILTERS, np.float32), np.empty(FILTERS, np.int32)
@@ -111,7 +111,7 @@ def _forward_image(
 
 @numba.njit(cache=True, fastmath=True)
 def _backward_image(
-    n: int, padded: np.ndarray, winners: np.ndarray, gradient: np.ndarray, by_image: np.ndarray
+    n: np.int64, padded: np.ndarray, winners: np.ndarray, gradient: np.ndarray, by_image: np.ndarray
 ) -> None:
     sums = np.zeros((10, FILTERS), np.float32)
     for i, j in np.ndindex(winners.shape[1:3]):

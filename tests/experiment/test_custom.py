@@ -75,12 +75,11 @@ def test_training_seeds_show_their_spread(run, own_data):
     ]
     arguments = [*own_data.use(own_data(modalities=["ear"])), *network]
     figure = run(*arguments, "seeds=3").iloc[0]
-    each = [
-        summarise(read_scores(file).scores, ["eer"], resamples=0)["eer"].value
-        for file in run.folder.glob("scores/*/*")
-    ]
-    assert len(set(each)) == 3
-    assert figure["value"] == pytest.approx(np.mean(each))
+    each = [read_scores(file).scores for file in run.folder.glob("scores/*/*")]
+    assert len({scores.values.tobytes() for scores in each}) == 3
+    rates = [summarise(scores, ["eer"], resamples=0)["eer"].value for scores in each]
+    assert figure["value"] == pytest.approx(np.mean(rates))
+    assert figure["ci_low"] < figure["value"] < figure["ci_high"]
 
 
 def test_casia_b_standard_protocol(run, own_data):

@@ -45,7 +45,7 @@ def test_table_1():
         ("Dropout", (1024,), 0),
         ("Linear", (38,), 38950),
     ]
-    assert description.output_shape == (1024,)
+    assert description.output_shape == (2304,)
     assert description.size_mb == pytest.approx(14.28, abs=0.01)
     flat = load("extractor/cnn", "network.embedding=flatten").describe(GREY, 38)
     assert (flat.layers, flat.output_shape) == (description.layers, (2304,))
@@ -119,7 +119,7 @@ def test_the_fused_stem_equals_its_layers(training):
     ("name", "override", "message"),
     [
         ("cnn", "network.embedding=last", "dense or flatten"),
-        ("cnn", "network.normalise=yes", "local, image, none"),
+        ("cnn", "network.normalise=yes", "local, gamma, image, none"),
         ("alexnet_vein", "network.shape=[32,32,1]", "too small"),
         ("alexnet_vein", "network.filters=[8,8]", "five"),
     ],
