@@ -61,7 +61,7 @@ class PlannedTable:
     slots: list[Slot]
 
     def published(self, row: str, slot: Slot) -> float | None:
-        figures = self.spec["published"].get(row) if slot.as_published else None
+        figures = self.spec.get("published", {}).get(row) if slot.as_published else None
         return figures[slot.place] if figures else None
 
 
@@ -90,21 +90,26 @@ class Planner:
         rows, columns = (
             self._narrowed(_axis(spec.get(axis, {"": ""})), fixed) for axis in ("rows", "columns")
         )
-        slots = []
+        slots, changed, reproduces = [], False, "citation" in self.description or "published" in spec
         for row, column, protocol in product(rows, columns, self._protocols):
             own = (*row.overrides, *column.overrides)
             # What the user chose may lack a setting that the table sets.
             usable = [o for o in (*fixed, *own) if not o.is_plain or not self._lost(o, (*fixed, *own))]
             cell = Cell(self.composer.config(usable, self.user), protocol)
-            as_published = "published" in spec and None not in (row.place, column.place)
+            as_published = reproduces and None not in (row.place, column.place)
             if as_published:
                 original = Cell(self.composer.config([*fixed, *own], self._neutral), protocol)
                 as_published = (original.method, original.config["metric"]) == (
                     cell.method,
                     cell.config["metric"],
                 )
+                changed |= not as_published
             slots.append(Slot(row.label, column.label, cell, column.place, as_published, own))
-        return PlannedTable(name, spec, slots)
+        # The title and labels name the paper's method, so a table that the user changed says how.
+        swept = {o.key for slot in slots for o in slot.overrides}
+        causes = " ".join(str(o) for o in self.user if o not in self._neutral and o.key not in swept)
+        title = f"{spec['title']} (with {causes})" if changed and causes else spec["title"]
+        return PlannedTable(name, spec | {"title": title}, slots)
 
     def command(self, table: PlannedTable, slot: Slot) -> str:
         """Since overriding what a table sweeps narrows it, this reruns the one figure."""

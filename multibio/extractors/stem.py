@@ -88,7 +88,12 @@ def _backward(padded: np.ndarray, winners: np.ndarray, gradient: np.ndarray, by_
 
 @numba.njit(cache=True, fastmath=True)
 def _forward_image(
-    n: np.int64, padded: np.ndarray, weights: np.ndarray, kept: np.ndarray, pooled: np.ndarray, winners: np.ndarray
+    n: np.int64,
+    padded: np.ndarray,
+    weights: np.ndarray,
+    kept: np.ndarray,
+    pooled: np.ndarray,
+    winners: np.ndarray,
 ) -> None:
     taps = weights.copy()  # a new array overlaps no other, which lets the compiler vectorise over filters
     best, winner = np.empty(FILTERS, np.float32), np.empty(FILTERS, np.int32)

@@ -96,3 +96,11 @@ def test_every_results_table_of_each_paper_has_a_config(planner_of, experiment, 
 @pytest.mark.parametrize("path", ["/a b/é (2)", "C:\\data\\it's\\", "/x=y/#1", "~/données"])
 def test_paths_need_no_quotes(path):
     assert parse(for_hydra(f"data_root={path}")).value == path
+
+
+def test_a_table_that_the_user_changed_says_so(plan):
+    def title(name, *overrides):
+        return plan("face_gait_casia", name, "seed=1", *overrides)[1].spec["title"]
+
+    assert title("dense_head", "classifier=knn") == "The two-layer dense head (with classifier=knn)"
+    assert title("table4", "classifier=knn", "extractor/face=pixels") == "Gait accuracy by classifier"

@@ -47,8 +47,8 @@ def test_table_1():
     ]
     assert description.output_shape == (2304,)
     assert description.size_mb == pytest.approx(14.28, abs=0.01)
-    flat = load("extractor/cnn", "network.embedding=flatten").describe(GREY, 38)
-    assert (flat.layers, flat.output_shape) == (description.layers, (2304,))
+    dense = load("extractor/cnn", "network.embedding=dense").describe(GREY, 38)
+    assert (dense.layers, dense.output_shape) == (description.layers, (1024,))
 
 
 KERAS_INCEPTION_LACKS = 17_216  # its batch norm has no scale: one value for each channel of 94 convolutions
