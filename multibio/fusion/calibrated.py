@@ -1,18 +1,20 @@
-"""Calibrated fusion that does no harm: a system joins only if held-out trials show that it helps."""
+"""Calibrated fusion that does no harm: a system joins only if it adds something."""
 
 import numpy as np
 
 from multibio.fusion.logistic import Line, Logistic, log_odds_line
 
 BLOCKS = 5
+LEAST_SEPARATION = 0.5
 
 
 class Calibrated(Logistic):
     """Logistic fusion by forward selection, from the best single system.
 
-    A system is added if it lowers the cross-validated cost Cllr (Brümmer and du Preez 2006) by more than
-    twice the standard error of that gain. Where none does, the result ranks trials exactly as the best
-    single system does.
+    A system is added if it clearly lowers the cross-validated cost Cllr (Brümmer and du Preez 2006). Where
+    the chosen systems err on only a few development people, no gain can be clear. So a system
+    is also added if it separates the trials in a way that they do not, and does not clearly raise the cost.
+    Where none is added, the result ranks trials exactly as the best single system does.
     """
 
     def _model(self, scores: np.ndarray, genuine: np.ndarray) -> Line:
@@ -21,13 +23,31 @@ class Calibrated(Logistic):
         costs = None
         while len(chosen) < len(systems):
             tried = {s: _costs(scores[:, [*chosen, s]], genuine, blocks) for s in systems if s not in chosen}
-            best = min(tried, key=lambda system: tried[system].mean())
-            if costs is not None and not _clear_gain(costs - tried[best]):
+            helpful = [
+                system
+                for system, new in tried.items()
+                if costs is None
+                or _clear_gain(costs - new)
+                or (
+                    _own_separation(scores, genuine, system, chosen) > LEAST_SEPARATION
+                    and not _clear_gain(new - costs)
+                )
+            ]
+            if not helpful:
                 break
+            best = min(helpful, key=lambda system: tried[system].mean())
             chosen, costs = [*chosen, best], tried[best]
         line, weights = log_odds_line(scores[:, chosen], genuine), np.zeros(len(systems))
         weights[chosen] = line.weights
         return Line(weights, line.bias)
+
+
+def _own_separation(scores: np.ndarray, genuine: np.ndarray, system: int, others: list[int]) -> float:
+    """How far genuine trials lie above impostors in what the other systems cannot predict, in deviations."""
+    known = np.column_stack([genuine, np.ones(len(scores)), scores[:, others]])
+    slopes = np.linalg.lstsq(known, scores[:, system])[0]
+    spread = (scores[:, system] - known @ slopes).std()
+    return float(slopes[0] / spread) if spread > 1e-9 * scores[:, system].std() else 0
 
 
 def _blocks(genuine: np.ndarray) -> np.ndarray:

@@ -26,3 +26,11 @@ def test_independent_systems_give_the_gaussian_log_likelihood_ratio():
     assert np.corrcoef(fused, exact)[0, 1] > 0.995
     slope, offset = np.polyfit(exact, fused, 1)
     assert 0.85 < slope <= 1.05 and abs(offset) < 0.2  # the penalty shrinks it a little
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_system_that_fails_for_one_person_does_not_crowd_out_an_independent_one(seed):
+    scores, genuine = trials([14, 4], seed)
+    scores[np.flatnonzero(genuine)[:10], 0] -= 14
+    weights = Calibrated("z_score", "available").fit(scores, genuine).parameters_
+    assert min(weights["weight_1"], weights["weight_2"]) > 0
