@@ -13,11 +13,10 @@ experiment:
   tables:
     comparison:
       title: Each modality and each fusion
-      compare: true
+      note: AND, OR and majority give only yes or no, so their rank-1 accuracy is low from ties.
+      compare: true  # of systems that tie on validation data, the first is recommended, so simple rules come first
       each_modality: rows
       rows:
-        Concatenated features: fusion=concatenate
-        CCA of features: fusion=cca
         Sum: {set: fusion=sum, each: &normalisers {min-max: fusion.normaliser=min_max, z-score: fusion.normaliser=z_score, tanh: fusion.normaliser=tanh}}
         Weighted sum: {set: fusion=weighted_sum, each: *normalisers}
         Min: {set: fusion=min, each: *normalisers}
@@ -32,6 +31,8 @@ experiment:
         Logistic: fusion=logistic
         Calibrated: fusion=calibrated
         Likelihood ratio: fusion=likelihood_ratio
+        Concatenated features: fusion=concatenate
+        CCA of features: fusion=cca
         Borda count: fusion=borda
         Highest rank: fusion=highest_rank
         AND: fusion=and

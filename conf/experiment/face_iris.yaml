@@ -135,6 +135,6 @@ experiment:
       columns: {FMR: metric=fmr, FNMR: metric=fnmr}
     upper_bound:
       title: Either system is right, on ORL and CASIA
-      note: This needs the true label, so it is an upper bound that no system can use. It has no published figure.
+      note: This needs the true label, so no system can use it. It bounds any choice between the two systems' answers, and score fusion can pass it. It has no published figure.
       rows: {Upper bound: fusion=either}
       columns: {Accuracy: metric=accuracy}

@@ -64,6 +64,7 @@ class Composer:
             config = copy.deepcopy(self._groups(overrides))
             for override in filter(lambda each: each.is_plain, overrides):
                 if self.has(override.key, overrides):
+                    _check_number(override, OmegaConf.select(config, override.key))
                     OmegaConf.update(config, override.key, override.value)
                 elif override not in optional:
                     raise UserError(
@@ -94,3 +95,15 @@ class Composer:
 
 def _choices(overrides: Sequence[Override]) -> tuple[str, ...]:
     return tuple(sorted({each.key: each.text for each in overrides if not each.is_plain}.values()))
+
+
+def _check_number(override: Override, default: object) -> None:
+    """Text may replace a number only as a condition, such as "number > 53", or as "all"."""
+    text = override.value
+    if (
+        type(default) in (int, float)
+        and isinstance(text, str)
+        and text != "all"
+        and not set(text) & set("<>=$")
+    ):
+        raise UserError(f"{override.key} takes a number, such as {default}, not '{text}'.")

@@ -63,7 +63,7 @@ class RunFolder:
                 m: self._write_split(f"{name}-pretraining_{file_name(m)}", other)
                 for m, other in pipeline.pretraining.items()
             },
-            "config": pipeline.cell.method,
+            "config": pipeline.settings,
         }
 
     def write_error(self, name: str, text: str) -> str:

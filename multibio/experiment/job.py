@@ -44,20 +44,25 @@ LIBRARIES = (
 
 def run_job(config: DictConfig) -> None:
     hydra = HydraConfig.get()
-    if hydra.mode != RunMode.MULTIRUN:
-        _run(config, in_sweep=False)
-        return
+    in_sweep = hydra.mode == RunMode.MULTIRUN
     try:
-        _run(config, in_sweep=True)
-    except (UserError, OSError) as error:  # raised, it would cost the sweep its summary
-        print(f"error: {error}", file=sys.stderr)
+        _run(config, in_sweep)
+    except (UserError, OSError) as error:
+        if not in_sweep:
+            sys.exit(f"error: {error}")
+        print(f"error: {error}", file=sys.stderr)  # raised, it would cost the sweep its summary
         Path(hydra.runtime.output_dir, ERROR_FILE).write_text(f"{error}\n", "utf-8")
 
 
 def _run(config: DictConfig, in_sweep: bool) -> None:
     hydra, started = HydraConfig.get(), datetime.now().astimezone().isoformat(timespec="seconds")
     name, path = hydra.runtime.choices["experiment"], Path(hydra.runtime.output_dir)
-    user = [override for override in map(parse, hydra.overrides.task) if override.key != "experiment"]
+    # Nothing of `tracking` is recorded, as its address may hold a password.
+    user = [
+        o
+        for o in map(parse, hydra.overrides.task)
+        if o.key != "experiment" and not o.key.startswith("tracking.")
+    ]
     if not isinstance(config.seed, int) or config.seed < 0:
         raise UserError(f"seed must be a whole number from 0 up, not {config.seed}.")
     bench = Workbench(Path(config.cache).expanduser())
@@ -101,7 +106,8 @@ def _run(config: DictConfig, in_sweep: bool) -> None:
     }
     if in_sweep and finished:
         record |= {"overrides": list(map(str, user)), "ranking": ranking(*next(reversed(finished.items())))}
-    folder.finish(cast(Config, OmegaConf.to_container(config, resolve=True)), record)
+    resolved = cast(Config, OmegaConf.to_container(config, resolve=True))
+    folder.finish({key: value for key, value in resolved.items() if key != "tracking"}, record)
     write_report(report, path)
     print_tables(report)
     if config.tracking.enabled:

@@ -20,7 +20,6 @@ NEUTRAL = (
     "tables",
     "protocols",
     "report",
-    "tracking",
     "breakdown",
     "splits.draws",
     "trainer.accelerator",

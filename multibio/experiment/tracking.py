@@ -72,9 +72,7 @@ class Recorder:
         self._close_abandoned(minutes=0 if database else 60)
 
     def record(self, experiment: Experiment, section: Section, user: list[Override], folder: Path) -> None:
-        shown = [
-            str(o) for o in user if o.key not in ("data_root", "cache") and not o.key.startswith("tracking")
-        ]
+        shown = [str(o) for o in user if o.key not in ("data_root", "cache")]
         given = dict(text.lstrip("+").split("=", 1) for text in shown if "=" in text)
         given["seed"] = str(experiment.planner.config["seed"])
         name = " ".join([section.name, *shown])
@@ -82,14 +80,14 @@ class Recorder:
             self._log(parent, given, _table_points(section))
             for outcome in experiment.outcomes.values():
                 if outcome.pipeline:
-                    self._record_cell(outcome, parent, given)
+                    self._record_cell(outcome, parent, dict(_flat(outcome.pipeline.settings)) | given)
             for artifact in (folder / name for name in ARTIFACTS):
                 if artifact.is_dir():
                     self.client.log_artifacts(parent, str(artifact), artifact.name)
                 elif artifact.exists():
                     self.client.log_artifact(parent, str(artifact))
 
-    def _record_cell(self, outcome: Outcome, parent: str, given: dict[str, str]) -> None:
+    def _record_cell(self, outcome: Outcome, parent: str, settings: dict[str, str]) -> None:
         facts = {
             "protocol": outcome.cell.protocol,
             "modalities": outcome.modalities,
@@ -98,7 +96,7 @@ class Recorder:
             "data_status": outcome.status,
         }
         with self._run(outcome.name, {"mlflow.parentRunId": parent, "level": "cell", **facts}) as run:
-            self._log(run, dict(_flat(outcome.cell.method)) | given | facts, _cell_points(outcome))
+            self._log(run, settings | facts, _cell_points(outcome))
 
     @contextmanager
     def _run(self, name: str, tags: dict[str, str]) -> Iterator[str]:

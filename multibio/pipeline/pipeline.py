@@ -10,7 +10,7 @@ from functools import cache, partial
 from typing import Any
 
 from multibio.cache.keys import digest
-from multibio.pipeline.cell import Cell
+from multibio.pipeline.cell import Cell, Config
 from multibio.pipeline.classifying import System, classify, each_pair_once, on_presentations
 from multibio.pipeline.extracting import Features, extract, images_of, transfer
 from multibio.pipeline.fusing import DEVELOPMENT, fuse_features, fuse_scores
@@ -70,6 +70,12 @@ class Pipeline:
             )
         frozen = transfer(other.features(next(iter(other.data)), other.folds[0], seed), images, self.bench)
         return extract(extractor.get("adapt") or {}, frozen, seed, self.bench)
+
+    @property
+    def settings(self) -> Config:
+        """The cell's method, with the parts that each kind of sample really got."""
+        preprocessing = {name: images.stage.config for name, images in self.images.items()}
+        return self.cell.method | {"modality": preprocessing, "extractor": self.extractors}
 
     def all_images(self) -> list[Images]:
         return [

@@ -66,7 +66,8 @@ def is_chimeric(dataset: Config) -> bool:
 def read(dataset: Config, modalities: list[str] | None, bench: Workbench) -> dict[str, Data]:
     """The data set behind each modality that is asked for; by default, behind all."""
     if is_chimeric(dataset):
-        known = sorted(dataset)
+        if not (known := sorted(dataset)):
+            raise UserError("Name the data sets to pair, as in dataset/face=orl dataset/iris=casia_iris.")
         found = {name: _read(dataset[name], bench) for name in known if name in (modalities or known)}
         for name, data in found.items():
             if name not in data.modalities:

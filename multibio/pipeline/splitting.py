@@ -63,6 +63,8 @@ def make_folds(cell: Cell, data: dict[str, Data], bench: Workbench) -> list[Fold
         raise Leak("augment_first and fit_fusion_on_test leak test data, so they belong under splits.paper.")
     if splits["draws"] < 1:
         raise UserError(f"splits.draws must be 1 or more, not {splits['draws']}.")
+    if splits["separates"] not in LEVELS:
+        raise UserError(f"splits.separates is '{splits['separates']}'. Use image, capture or person.")
     chimeric, missing = is_chimeric(dataset), cell.config["missing"]
     if chimeric:
         tables = [one.table[one.table["modality"] == modality] for modality, one in data.items()]

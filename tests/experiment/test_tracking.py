@@ -87,3 +87,8 @@ def test_a_server_and_then_none(run, own_data, server, capsys):
     assert run(*arguments, tracking=True).equals(tracked)
     assert "MLflow did not take its record" in capsys.readouterr().err
     assert (run.folder / "report.html").exists()
+
+
+def test_the_stores_address_is_not_written_to_the_folder(run, own_data):
+    run(*own_data.use(own_data()), *CELL, "tracking.uri=postgresql://me:secret@127.0.0.1/runs")
+    assert not [file for file in run.folder.rglob("*.*") if b"secret" in file.read_bytes()]
