@@ -6,10 +6,12 @@ then log energy, skewness and entropy of the three detail bands of the third wav
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pywt
 
+from multibio.cores import cores
 from multibio.errors import UserError
 from multibio.extractors.nig import cumulants, fourth_cumulant, nig_parameters
 from multibio.extractors.ssa import reconstruct
@@ -37,13 +39,17 @@ class SsaNig(StatelessExtractor):
         down, across = _averaging(height, self.segment), _averaging(width, self.segment).T
         filters = level_filters(self.wavelet, WAVELET_LEVEL)
         features = np.empty((len(X), 13, len(down), across.shape[1]), np.float32)
-        for row, image in zip(features, X[:], strict=True):
+
+        def fill(row: np.ndarray, image: np.ndarray) -> None:
             grey = image.mean(axis=2) if image.shape[2] > 1 else image.astype(float)
             component = reconstruct(grey.ravel(), self.window, self.components)
             component = component.reshape(height, width)
             row[:4] = _nig_statistics(component, down, across)
             bands = details(component.astype(np.float32), *filters)
             row[4:] = _wavelet_statistics(bands, down.astype(np.float32), across.astype(np.float32))
+
+        with ThreadPoolExecutor(cores()) as threads:
+            list(threads.map(fill, features, X[:]))
         return features.reshape(len(X), np.prod(features.shape[1:]))
 
     def _check(self, shape: tuple[int, ...]) -> None:

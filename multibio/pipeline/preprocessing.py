@@ -1,6 +1,5 @@
 """Samples → Images."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ import xxhash
 from multibio.cache.code import code_digest
 from multibio.cache.keys import digest
 from multibio.cache.store import Entry
+from multibio.cores import cores
 from multibio.errors import UserError
 from multibio.pipeline.cell import Cell
 from multibio.pipeline.reading import Data
@@ -90,11 +90,9 @@ def _prepare(modality: Modality, samples: list[Sample], label: str) -> Entry:
     record: Entry = {"ids": [], "failures": {}, "counts": Counter(), "rates": getattr(modality, "rates", ())}
 
     def images() -> Iterator[np.ndarray]:
-        from joblib import cpu_count
-
         pixels, shape = xxhash.xxh3_128(), None
         chunks = list(_chunks(samples))
-        threads = ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS") or cpu_count()))
+        threads = ThreadPoolExecutor(cores())
         try:
             with progress(label, len(samples)) as advance:
                 for chunk, results in zip(chunks, threads.map(modality.prepare, chunks), strict=True):

@@ -14,7 +14,7 @@ from multibio.pipeline.cell import Config
 from multibio.pipeline.stage import build
 from multibio.pipeline.workbench import Workbench
 from multibio.values.results import Status
-from multibio.values.samples import EMBEDDING_SUFFIXES, Samples
+from multibio.values.samples import EMBEDDING_SUFFIXES, Reader, Samples
 
 PLACE_IN_FILE = ("first_frame", "last_frame", "part", "parts", "member", "key", "row")
 
@@ -84,7 +84,8 @@ def read(dataset: Config, modalities: list[str] | None, bench: Workbench) -> dic
 def _read(reader: Config, bench: Workbench) -> Data:
     def compute() -> Data:
         with bench.timing("reading"):
-            samples = build(reader).read()
+            built: Reader = build(reader)
+            samples = built.read()
             uses = Counter(row.path for row in samples.rows)
             with ThreadPoolExecutor(2) as threads:
                 files = dict(zip(uses, threads.map(content_digest, uses), strict=True))

@@ -15,7 +15,7 @@ from multibio.pipeline.workbench import Workbench
 from multibio.splits.closed_set import KFold
 from multibio.splits.pairing import InOrder, presentations, with_presentations
 from multibio.splits.separation import LEVELS, copies_across_roles, separation
-from multibio.values.split import TEST_ENROL, TEST_PROBE, TRAIN, UNUSED, Items, Split
+from multibio.values.split import TEST_ENROL, TEST_PROBE, TRAIN, UNUSED, Items, Split, Splitter
 
 INNER_FOLDS = 3
 SEEDS_PER_RUN = 100_003  # so that the draws of different runs' seeds never coincide
@@ -97,7 +97,8 @@ def _split(parts: Config, table: pd.DataFrame, draw: int, seed: int, missing: fl
     if parts["augment_first"]:
         table = augmented(table, True)
     folds = []
-    for number, roles in enumerate(parts["roles"].split(table, seed)):
+    splitter: Splitter = parts["roles"]
+    for number, roles in enumerate(splitter.split(table, seed)):
         rows = table.assign(role=roles)
         copies = roles[:0] if parts["augment_first"] else copies_across_roles(rows, parts["all_pairs"])
         rows.loc[copies.index, "role"] = UNUSED
