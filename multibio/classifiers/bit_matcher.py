@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from typing import Self
 
 import joblib
-import numba
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from multibio.classifiers.popcount import LANES
+from multibio.cores import cores
 from multibio.errors import UserError
 
 PROBES_PER_TASK = 16
@@ -33,8 +33,7 @@ class BitMatcher(ClassifierMixin, BaseEstimator, ABC):
             return self._score(probes)[:, : self.count_]
 
         tasks = (joblib.delayed(score)(X[i : i + PROBES_PER_TASK]) for i in range(0, len(X), PROBES_PER_TASK))
-        threads = min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
-        scores = np.concatenate(joblib.Parallel(threads, backend="threading")(tasks))
+        scores = np.concatenate(joblib.Parallel(cores(), backend="threading")(tasks))
         if len(self.classes_) == self.count_:
             return scores
         return np.maximum.reduceat(scores, self.starts_, axis=1)

@@ -32,8 +32,8 @@ def _label(images: Images, among: list[Images]) -> str:
 
 
 def data_uses(pipelines: list[Pipeline]) -> list[DataUse]:
-    uses = []
-    for images in _images(pipelines):
+    uses, every = [], _images(pipelines)
+    for images in every:
         data = images.data
         table = data.table[data.table["modality"] == images.modality]
         oddities = [oddity for source in data.samples.sources for oddity in source.oddities]
@@ -41,7 +41,7 @@ def data_uses(pipelines: list[Pipeline]) -> list[DataUse]:
         uses.append(
             DataUse(
                 data.name,
-                _label(images, _images(pipelines)),
+                _label(images, every),
                 data.status,
                 people,
                 identities,
@@ -95,8 +95,8 @@ def _paragraph(names: str, protocol: str, about: str, pipeline: Pipeline) -> str
 
 def sample_sheets(pipelines: list[Pipeline]) -> dict[str, np.ndarray]:
     """Samples as preprocessing saw them: a row for each capture, of people spread over the data set."""
-    sheets = {}
-    for images in _images(pipelines):
+    sheets, every = {}, _images(pipelines)
+    for images in every:
         captures: dict[tuple[str, str], list] = {}
         for sample in images.data.samples.rows:
             if sample.modality == images.modality:
@@ -115,5 +115,5 @@ def sample_sheets(pipelines: list[Pipeline]) -> dict[str, np.ndarray]:
             if pictures:
                 rows.append((f"{person} {capture}", pictures))
         if rows:
-            sheets[f"{images.data.name} {_label(images, _images(pipelines))}"] = contact_sheet(rows)
+            sheets[f"{images.data.name} {_label(images, every)}"] = contact_sheet(rows)
     return sheets

@@ -78,8 +78,8 @@ class Measurement:
             found |= {metric: Estimate(**figures[name]) for metric, name in names.items()}
         return found
 
-    def curve(self, kind: str, only: str | None = None) -> tuple[np.ndarray, np.ndarray]:
-        scores = pooled(self.scores("test", only))
+    def curve(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
+        scores = pooled(self.scores())
         key = digest(kind, scores.key, _code())
         entry = self.bench.cached(
             "metrics", key, lambda: dict(zip("xy", map(np.asarray, CURVES[kind](scores.value)), strict=True))

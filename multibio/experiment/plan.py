@@ -9,8 +9,8 @@ from multibio.errors import UserError
 from multibio.experiment.composer import Composer
 from multibio.experiment.overrides import Override, parse
 from multibio.pipeline.cell import Cell, Config
+from multibio.values.results import PROTOCOLS
 
-PROTOCOLS = ("paper", "strict")
 # Settings that leave a method the paper's own.
 NEUTRAL = (
     "seed",

@@ -6,10 +6,11 @@ from multibio.errors import UserError
 from multibio.experiment.measure import Measurement
 from multibio.experiment.plan import Slot
 from multibio.experiment.section import Experiment
-from multibio.experiment.sweep import HIGHER_IS_BETTER
 from multibio.pipeline.cell import Config
 from multibio.pipeline.pipeline import Pipeline
 from multibio.values.results import Estimate, Section
+
+RANKING_METRICS = ("accuracy", "f1", "auc", "eer", "recognition_eer")
 
 
 def ranking(experiment: Experiment, section: Section) -> Config | None:
@@ -17,7 +18,7 @@ def ranking(experiment: Experiment, section: Section) -> Config | None:
         (table.name, slot, pipeline)
         for table in experiment.planned
         for slot in table.slots
-        if slot.metric in HIGHER_IS_BETTER and (pipeline := experiment.outcome_of(slot.cell).pipeline)
+        if slot.metric in RANKING_METRICS and (pipeline := experiment.outcome_of(slot.cell).pipeline)
     ]
     if not candidates:
         return None

@@ -9,11 +9,11 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
 ERROR_FILE = "error.txt"
-HIGHER_IS_BETTER = {"accuracy": True, "f1": True, "auc": True, "eer": False, "recognition_eer": False}
 
 
 class Summary(Callback):
     def on_multirun_end(self, config: DictConfig, **_: Any) -> None:
+        from multibio.metrics.figures import is_success_rate
         from multibio.report.sweep import SweepRun, write_sweep
         from multibio.values.results import Estimate
 
@@ -35,7 +35,7 @@ class Summary(Callback):
 
         def rank(run: SweepRun) -> tuple[str, bool, float]:
             value = run.validation.value
-            return run.metric, value is None, (value or 0) * (-1 if HIGHER_IS_BETTER[run.metric] else 1)
+            return run.metric, value is None, (value or 0) * (-1 if is_success_rate(run.metric) else 1)
 
         if runs:
             write_sweep(sorted(runs, key=rank), folder)

@@ -1,7 +1,6 @@
 """dataset → Samples."""
 
 import json
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from multibio.cache.keys import content_digest, digest
+from multibio.cores import cores
 from multibio.errors import UserError
 from multibio.pipeline.cell import Config
 from multibio.pipeline.stage import build
@@ -86,9 +86,9 @@ def _read(reader: Config, bench: Workbench) -> Data:
         with bench.timing("reading"):
             built: Reader = build(reader)
             samples = built.read()
-            uses = Counter(row.path for row in samples.rows)
-            with ThreadPoolExecutor(2) as threads:
-                files = dict(zip(uses, threads.map(content_digest, uses), strict=True))
+            paths = list(dict.fromkeys(row.path for row in samples.rows))
+            with ThreadPoolExecutor(cores()) as threads:
+                files = dict(zip(paths, threads.map(content_digest, paths), strict=True))
             contents = []
             for row in samples.rows:
                 place = [str(row.details.get(name, "")) for name in PLACE_IN_FILE]

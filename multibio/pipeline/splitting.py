@@ -86,16 +86,16 @@ def make_folds(cell: Cell, data: dict[str, Data], bench: Workbench) -> list[Fold
 
 
 def _split(parts: Config, table: pd.DataFrame, draw: int, seed: int, missing: float) -> list[Fold]:
-    def augmented(rows: pd.DataFrame, chosen: pd.Series | bool) -> pd.DataFrame:
+    def augmented(rows: pd.DataFrame) -> pd.DataFrame:
         for modality, augment in parts["augment"].items():
-            own = (rows["modality"] == modality) & (chosen if chosen is True else rows["role"] == TRAIN)
+            own = (rows["modality"] == modality) & (parts["augment_first"] or rows["role"] == TRAIN)
             if own.any():
                 rows = pd.concat([rows[~own], augment(rows[own], seed)])
         return rows
 
     table = with_presentations(table)
     if parts["augment_first"]:
-        table = augmented(table, True)
+        table = augmented(table)
     folds = []
     splitter: Splitter = parts["roles"]
     for number, roles in enumerate(splitter.split(table, seed)):
@@ -106,7 +106,7 @@ def _split(parts: Config, table: pd.DataFrame, draw: int, seed: int, missing: fl
             raise UserError(
                 "The split leaves nothing to test. Each identity needs two or more different samples."
             )
-        rows = rows if parts["augment_first"] else augmented(rows, False)
+        rows = rows if parts["augment_first"] else augmented(rows)
         folds.append(
             Fold(Split(rows, draw, number, parts["all_pairs"]), parts["pairing"], missing, seed, copies)
         )

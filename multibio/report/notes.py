@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from multibio.report.units import known, metric_name
-from multibio.values.results import Result
+from multibio.values.results import PROTOCOLS, Result
 
-PROTOCOLS = ("paper", "strict")
 SEPARATIONS = {
     "none": "nothing is kept apart, so one image or its variants may be in both training and test",
     "image": "training and test share no image",

@@ -5,6 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+PROTOCOLS = ("paper", "strict")
+
 Status = Literal["complete", "partial_data", "synthetic", "quoted", "not_run"]
 
 
